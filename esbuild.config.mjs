@@ -1,0 +1,127 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import * as esbuild from "esbuild";
+
+const root = import.meta.dirname;
+const dist = path.join(root, "dist");
+const require = createRequire(import.meta.url);
+
+const PROGRAMS = {
+  cli: "src/cli/entry.ts",
+  "cli-main": "src/cli/main.ts",
+  index: "src/index.ts",
+  extension: "src/vscode/extension.ts",
+  "second-opinion": "src/vscode/second-opinion-worker.ts",
+  "sqlite-host": "src/connections/sqlite/host.ts",
+};
+
+const PAGES = { "webview/graph": "webview/graph/main.ts", "webview/results": "webview/results/main.ts" };
+
+/** Each of these gets a file of its own, so that only a user who needs it pays for parsing it. */
+const LOADED_ON_FIRST_USE =
+  /^(better-sqlite3|pg|mysql2|hive-driver|snowflake-sdk|undici|minijinja-js|node-sql-parser\/build\/\w+)$/;
+
+const ASSETS = {
+  "node_modules/better-sqlite3/prebuilds": "prebuilds",
+  "node_modules/minijinja-js/dist/node/minijinja_js_bg.wasm": "dist/minijinja_js_bg.wasm",
+  "node_modules/@vscode/codicons/dist/codicon.css": "dist/webview/codicon.css",
+  "node_modules/@vscode/codicons/dist/codicon.ttf": "dist/webview/codicon.ttf",
+};
+
+const forNode = {
+  absWorkingDir: root,
+  outdir: dist,
+  bundle: true,
+  write: false,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  supported: { "dynamic-import": false },
+  define: { BUNDLE_DIRECTORY: "__dirname", PACKAGE_VERSION: JSON.stringify(require("./package.json").version) },
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  external: ["vscode", "pg-native"],
+  logLevel: "error",
+};
+
+/** Replaces a file in one step, so that a running program or test never loads half of it. */
+function put(file, contents) {
+  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(contents))) return;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(`${file}.${process.pid}`, contents, { mode: path.basename(file) === "cli.js" ? 0o755 : 0o644 });
+  fs.renameSync(`${file}.${process.pid}`, file);
+}
+
+function copy(from, to) {
+  if (!fs.statSync(from).isDirectory()) return put(to, fs.readFileSync(from));
+  for (const name of fs.readdirSync(from)) copy(path.join(from, name), path.join(to, name));
+}
+
+async function bundle(options) {
+  for (const file of (await esbuild.build(options)).outputFiles) put(file.path, file.contents);
+}
+
+function splitOff(packages) {
+  return {
+    name: "split-off",
+    setup(build) {
+      build.onResolve({ filter: LOADED_ON_FIRST_USE }, ({ path: name }) => {
+        packages.add(name);
+        return { path: `./${vendorFile(name)}`, external: true };
+      });
+      build.onResolve({ filter: /^\.\/main$/ }, ({ importer }) =>
+        importer === path.join(root, PROGRAMS.cli) ? { path: "./cli-main.js", external: true } : undefined,
+      );
+    },
+  };
+}
+
+const vendorFile = (name) => `vendor-${name.replaceAll("/", "-")}.js`;
+
+async function bundlePackage(name) {
+  const outfile = path.join(dist, vendorFile(name));
+  const builtAt = fs.statSync(outfile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const inputs = [path.join(root, "package-lock.json"), import.meta.filename];
+  if (inputs.every((input) => fs.statSync(input).mtimeMs < builtAt)) return;
+  const stdin = { contents: `module.exports = require(${JSON.stringify(name)});`, resolveDir: root };
+  await bundle({ ...forNode, stdin, outdir: undefined, outfile, minifyWhitespace: true, minifySyntax: true });
+  fs.utimesSync(outfile, new Date(), new Date());
+}
+
+async function writeConfigSchemas() {
+  const built = await esbuild.build({ ...forNode, entryPoints: ["src/config/json-schema.ts"] });
+  const module = { exports: {} };
+  new Function("module", "require", "__dirname", built.outputFiles[0].text)(module, require, dist);
+  for (const [name, schema] of Object.entries(module.exports.jsonSchemas())) {
+    put(path.join(dist, `${name}.schema.json`), JSON.stringify(schema));
+  }
+}
+
+function writeTypes() {
+  const flags = ["--declaration", "--emitDeclarationOnly", "--noCheck", "--skipLibCheck", "--ignoreConfig"];
+  const layout = ["--rootDir", "src", "--outDir", "dist/types", "--module", "preserve", "--target", "es2023"];
+  execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), PROGRAMS.index, ...flags, ...layout], {
+    cwd: root,
+    stdio: "inherit",
+  });
+}
+
+const packages = new Set();
+const forPage = { absWorkingDir: root, outdir: dist, bundle: true, write: false, minify: true, logLevel: "error" };
+const steps = await Promise.allSettled([
+  ...Object.entries(PROGRAMS).map(([out, source]) =>
+    bundle({ ...forNode, entryPoints: { [out]: source }, plugins: [splitOff(packages)] }),
+  ),
+  ...Object.entries(PAGES).map(([out, source]) => bundle({ ...forPage, entryPoints: { [out]: source } })),
+  writeConfigSchemas(),
+]);
+await Promise.all([...packages].map(bundlePackage));
+for (const [from, to] of Object.entries(ASSETS)) copy(path.join(root, from), path.join(root, to));
+if (process.argv.includes("--types")) writeTypes();
+
+for (const { reason } of steps.filter((step) => step.status === "rejected")) {
+  // esbuild has already printed its own errors.
+  if (!reason.errors) console.error(reason);
+  process.exitCode = 1;
+}

@@ -1,0 +1,63 @@
+import js from "@eslint/js";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+/** A folder of `src` imports only folders before it. */
+const LAYERS = [
+  "model",
+  "sql",
+  "templates",
+  "lineage",
+  "checks",
+  "backends",
+  "config",
+  "project",
+  "language",
+  "workspace",
+  "connections",
+  "signals",
+  "gate",
+  "library",
+  "export",
+  "cli",
+  "vscode",
+];
+const LAST_WITHOUT_IO = LAYERS.indexOf("language");
+const IO_MODULES = "^(node:)?(fs|child_process|net|tls|https?|worker_threads|os|process)(/|$)|^(better-sqlite3|pg)$";
+
+const restrictImports = (files, patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
+
+function layerRule(layer, index) {
+  const above = [...LAYERS.slice(index + 1), "index"].join("|");
+  return restrictImports(
+    [`src/${layer}/**`],
+    [
+      { regex: `^(\\.\\./)+(${above})(/|$)`, message: `src/${layer} imports only the folders before it.` },
+      ...(layer === "vscode" ? [] : [{ regex: "^vscode$", message: "Only src/vscode imports the editor's API." }]),
+      ...(index <= LAST_WITHOUT_IO ? [{ regex: IO_MODULES, message: `src/${layer} does no I/O; pass it in.` }] : []),
+    ],
+  );
+}
+
+export default tseslint.config(
+  { ignores: ["dist", "prebuilds", ".vscode-test"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  { files: ["test/**", "bench/**", "scripts/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["src/**/*.ts", "webview/**/*.ts"],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  LAYERS.map(layerRule),
+  restrictImports(
+    ["webview/**"],
+    [{ regex: "/src/", allowTypeImports: true, message: "A page shares only message types with the host." }],
+  ),
+);

@@ -1,0 +1,54 @@
+import type { Rows } from "./session";
+import type { SignalKey, TableStatus } from "./signal";
+import type { FilePosition } from "./text";
+
+export type Step = "wait" | "write" | "check" | "publish" | "signal";
+
+export interface Task {
+  readonly id: string;
+  readonly step: Step;
+  /** A check's name, or the table that a sensor waits for. */
+  readonly subject?: string;
+}
+
+export interface TaskResult extends Task {
+  readonly status: "passed" | "warned" | "failed" | "errored" | "skipped";
+  readonly milliseconds: number;
+  readonly violations?: number;
+  /** For a check, such as "3 violations". */
+  readonly details?: string;
+  readonly sample?: Rows;
+  /** A check's query; in a dry run, also the rendered write. */
+  readonly sql?: string;
+  readonly error?: string;
+  /** The line that caused `error`, or where a failed check is defined. */
+  readonly position?: FilePosition;
+  /** In a dry run, the signals that a sensor would wait for. */
+  readonly waitsFor?: readonly SignalKey[];
+}
+
+export interface TableResult extends SignalKey {
+  readonly status: TableStatus;
+  /** One sentence on why it did not pass. */
+  readonly reason?: string;
+  /** Whether this result makes the whole run fail. */
+  readonly failsRun: boolean;
+  readonly tasks: readonly TaskResult[];
+  readonly milliseconds: number;
+}
+
+export type Awaited =
+  /** `why` says what is wrong with a signal that exists. */
+  | { readonly kind: "signal"; readonly source: SignalKey; readonly why?: string }
+  | { readonly kind: "writer" }
+  | { readonly kind: "data" };
+
+/** What a run reports as it goes. Plain JSON, so that it crosses process boundaries. */
+export type RunEvent =
+  | { readonly type: "run-started"; readonly tables: readonly (SignalKey & { readonly tasks: readonly Task[] })[] }
+  | { readonly type: "task-started"; readonly key: SignalKey; readonly task: Task }
+  | { readonly type: "waiting"; readonly key: SignalKey; readonly awaited: Awaited; readonly timeoutSeconds: number }
+  | { readonly type: "output"; readonly key: SignalKey; readonly text: string }
+  | { readonly type: "notice"; readonly key: SignalKey; readonly message: string }
+  | { readonly type: "task-ended"; readonly key: SignalKey; readonly result: TaskResult }
+  | { readonly type: "table-ended"; readonly result: TableResult };

@@ -1,0 +1,71 @@
+import type { RunnableCheck } from "./check";
+import type { ExecutionContext } from "./context";
+import type { CascadePolicy, SignalKey } from "./signal";
+import type { FilePosition } from "./text";
+
+/** Everything that the gate needs to take one table, in one context, from its sensors to its signal. */
+export interface TablePlan extends WrittenTable {
+  /** SQL that names the table on a fresh session. */
+  readonly sqlName: string;
+  readonly connectionId: string;
+  readonly sensors: readonly SensorPlan[];
+  /** Absent when something else loads the table. */
+  readonly write?: WritePlan;
+  readonly checks: readonly CheckPlan[];
+  readonly signalTaskId: string;
+  /** The contexts that the run was asked for, which an unpartitioned table's own context does not show. */
+  readonly runContexts: readonly ExecutionContext[];
+  readonly onFailure: "stop" | "continue";
+  readonly cascadePolicy: CascadePolicy;
+  readonly maxAgeSeconds?: number;
+  /** Repeat an audit-only table's checks until they pass. */
+  readonly poll: boolean;
+  readonly sensorTimeoutSeconds: number;
+  readonly pokeIntervalSeconds: number;
+  /** For the write, and for each check. */
+  readonly timeoutSeconds?: number;
+  /** What the user should hear before the table runs. */
+  readonly notices: readonly string[];
+}
+
+export interface WrittenTable extends SignalKey {
+  /** The table's full name, the same for every spelling of it. */
+  readonly lockName: string;
+  /** The write drops, empties or replaces all of it, whatever the context. */
+  readonly replacesWhole: boolean;
+}
+
+export interface SensorPlan extends SignalKey {
+  /** The sensors of one range share a task. */
+  readonly taskId: string;
+  /** For a project table, the connection whose database the signal must be for. */
+  readonly connectionId?: string;
+  readonly maxAgeSeconds?: number;
+}
+
+export interface WritePlan {
+  readonly taskId: string;
+  readonly operation:
+    | { readonly kind: "sql"; readonly statements: readonly PlannedStatement[] }
+    | { readonly kind: "command"; readonly argv: readonly string[]; readonly directory: string };
+  /** Other project tables that it writes or drops. */
+  readonly otherTables: readonly WrittenTable[];
+}
+
+export interface PlannedStatement {
+  readonly sql: string;
+  /** Where an offset of `sql` came from. */
+  locate(offset: number): FilePosition;
+}
+
+export interface CheckPlan {
+  readonly taskId: string;
+  readonly check: RunnableCheck;
+  /** Where the check is defined. */
+  readonly position?: FilePosition;
+}
+
+/** Stages run one after the other. Within one, tables run in lineage order, independent ones side by side. */
+export interface RunPlan {
+  readonly stages: readonly (readonly TablePlan[])[];
+}

@@ -1,0 +1,36 @@
+import type { Place } from "./text";
+
+export type Severity = "error" | "warning" | "info";
+
+export const DEFAULT_SEVERITIES = {
+  "sink-mismatch": "error",
+  "no-sink": "error",
+  cycle: "error",
+  "invalid-config": "error",
+  "missing-file": "error",
+  "unreadable-file": "error",
+  "unknown-connection": "error",
+  "duplicate-table": "error",
+  "duplicate-check": "error",
+  "missing-placeholder": "error",
+  "cannot-run": "error",
+  "parse-failed": "warning",
+  "lineage-incomplete": "warning",
+  "template-unresolved": "warning",
+  "writes-other-table": "warning",
+  "unknown-source": "warning",
+  "undeclared-source": "warning",
+  "not-rerunnable": "info",
+  "no-checks": "info",
+  syntax: "off",
+} as const satisfies Record<string, Severity | "off">;
+
+export type ProblemCode = keyof typeof DEFAULT_SEVERITIES;
+
+export interface Problem extends Place {
+  readonly code: ProblemCode;
+  readonly severity: Severity;
+  readonly message: string;
+  /** The project table that it belongs to. An error without one is the whole project's. */
+  readonly table?: string;
+}

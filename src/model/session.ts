@@ -1,0 +1,89 @@
+import type { DatabaseIdentity, Engine } from "./connection";
+
+/** Exact and safe to send as JSON: big integers, decimals, dates and bytes arrive as text. */
+export type Value = string | number | boolean | null;
+
+export interface Column {
+  readonly name: string;
+  /** What the values mean, since a driver may hand over a number as text. */
+  readonly kind: "number" | "boolean" | "text" | "time" | "other";
+}
+
+export interface Rows {
+  readonly columns: readonly Column[];
+  readonly rows: readonly (readonly Value[])[];
+  /** The query has more rows than these. */
+  readonly truncated: boolean;
+}
+
+export interface StatementOptions {
+  /** Aborting stops the statement on the server; the call then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+  /** Engines without a lock report the server's id for the statement, so that a successor can stop it. */
+  readonly onStarted?: (queryId: string) => void;
+}
+
+export interface QueryOptions extends StatementOptions {
+  /** No more than this many rows are held in memory. */
+  readonly maxRows: number;
+  /** Has the engine refuse any write, where it can. */
+  readonly readOnly?: boolean;
+}
+
+/** One session on a user's database. Calls do not overlap, take one statement each, and are never retried. */
+export interface Session {
+  /** Runs a statement to its end and discards its rows. */
+  execute(sql: string, options?: StatementOptions): Promise<void>;
+  query(sql: string, options: QueryOptions): Promise<Rows>;
+  /** Counts a query's rows in the database, and fetches the first `maxRows` when there are any. */
+  count(sql: string, options: QueryOptions): Promise<{ readonly count: number; readonly sample: Rows }>;
+  /** The columns of a table, named as SQL would name it. Rejects when there is no such table. */
+  columns(table: string, options?: StatementOptions): Promise<readonly Column[]>;
+  /** Every table and view that the user can see. */
+  catalog(options?: StatementOptions): Promise<readonly CatalogTable[]>;
+  /** Whether what ran so far is still waiting for a commit. */
+  inTransaction(): Promise<boolean>;
+  /** Rolls back, and forgets settings and temporary tables, as on a fresh session. Keeps the locks. */
+  reset(): Promise<void>;
+  /**
+   * Takes the engine's lock on all of these tables or on none, without waiting. It lasts until `release`, or until the
+   * server has finished this session's last statement. Always true on an engine without locks.
+   */
+  tryLock(tables: readonly string[]): Promise<boolean>;
+  /** Whether the session is alive and still has every lock that it took, whatever the user's SQL did. */
+  holdsLocks(): Promise<boolean>;
+  /** Resolves once another session's statement, as reported to `onStarted`, is no longer running. */
+  stopQuery(queryId: string, options?: StatementOptions): Promise<void>;
+  /** Resets, unlocks and returns the session to its pool, or discards it if that fails. Never rejects. */
+  release(): Promise<void>;
+}
+
+export interface CatalogTable {
+  readonly schema: string;
+  readonly name: string;
+  readonly columns: readonly { readonly name: string; readonly type: string }[];
+}
+
+export interface Connection {
+  readonly id: string;
+  readonly engine: Engine;
+  readonly database: DatabaseIdentity;
+  readonly protected: boolean;
+  readonly hasLocks: boolean;
+  /** A fresh or reset session. SQLite has one, so callers take turns. */
+  acquire(signal?: AbortSignal): Promise<Session>;
+  close(): Promise<void>;
+}
+
+/** The engine refused a statement, or could not be reached. The message holds no secret, but it may quote rows. */
+export class EngineError extends Error {
+  override readonly name = "EngineError";
+
+  constructor(
+    message: string,
+    /** Where in the statement that the caller passed, in UTF-16 units, if the engine says. */
+    readonly offset?: number,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,45 @@
+/** UTF-16 offsets into a text; `end` is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A span in a project's file. The path is relative to the project root, with `/`. */
+export interface Place {
+  readonly file: string;
+  readonly span: Span;
+}
+
+/** Both start at 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface FilePosition extends Position {
+  readonly file: string;
+}
+
+export function spanContains(span: Span, offset: number): boolean {
+  return span.start <= offset && offset <= span.end;
+}
+
+/** Indexes a text's lines once, to turn many offsets into positions. */
+export function positionsIn(text: string): (offset: number) => Position {
+  const starts = [0];
+  for (const lineBreak of text.matchAll(/\r\n?|\n/g)) starts.push(lineBreak.index + lineBreak[0].length);
+  return (offset) => {
+    let low = 0;
+    for (let high = starts.length - 1; low < high;) {
+      const middle = (low + high + 1) >> 1;
+      if (starts[middle]! <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - starts[low]! + 1 };
+  };
+}
+
+/** `count(3, "check")` is "3 checks". */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
