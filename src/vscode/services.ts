@@ -1,0 +1,119 @@
+import type * as vscode from "vscode";
+import type { RunEvent, TableResult, Task, TaskResult, Awaited } from "../model/event";
+import type { RefusalReason } from "../model/refusal";
+import type { SignalKey, SignalState } from "../model/signal";
+import type { SignalReader } from "../model/signal-reader";
+import type { Place } from "../model/text";
+import type { Project } from "../project/project";
+
+/** What every feature of the extension is built on. A feature adds its disposables to `extension.subscriptions`. */
+export interface Services {
+  readonly extension: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+  readonly projects: Projects;
+  readonly signals: Signals;
+  readonly runner: Runner;
+}
+
+/** A project of the workspace, or a folder of SQL with no config. The object lasts; its `model` may be replaced. */
+export interface OpenProject {
+  /** The folder's path on disk, which also identifies the project in a command's argument. */
+  readonly root: string;
+  readonly name: string;
+  /** Includes unsaved edits. */
+  readonly model: Project;
+  readonly environment: string | undefined;
+  /** The `--ctx` pairs chosen in the status bar. */
+  readonly context: Readonly<Record<string, string>>;
+  uriOf(path: string): vscode.Uri;
+  locationOf(place: Place): vscode.Location;
+}
+
+export interface ProjectFile {
+  readonly project: OpenProject;
+  readonly path: string;
+}
+
+export interface Projects {
+  /** Those that are indexed so far. */
+  all(): readonly OpenProject[];
+  /** The nearest project above a file or folder, once it is indexed and has taken in every edit so far. */
+  find(uri: vscode.Uri): Promise<ProjectFile | undefined>;
+  /** The active file's project, or else the one last used. */
+  current(): Promise<OpenProject | undefined>;
+  /** A project came, went, was edited, or got another environment or context. Fires once for a burst of edits. */
+  readonly onDidChange: vscode.Event<OpenProject>;
+}
+
+export type Standing = "passed" | "stale" | "failed" | "blocked" | "running" | "no-signal";
+
+/** Whether a table can be trusted now, in the chosen context. */
+export interface TableState {
+  readonly standing: Standing;
+  /** Absent when the store could not be asked; `unknownBecause` then says why. */
+  readonly stored?: SignalState;
+  readonly unknownBecause?: string;
+}
+
+export interface Signals {
+  /** Remembered until the next change, and never rejects. */
+  state(project: OpenProject, table: string): Promise<TableState>;
+  /** The same for many tables, without stalling the extension host. */
+  states(project: OpenProject, tables: Iterable<string>): Promise<ReadonlyMap<string, TableState>>;
+  /** Rejects with a message for the user when the store cannot or may not be opened. */
+  reader(project: OpenProject): Promise<SignalReader>;
+  /** Any state may have changed: through this editor's run, another process, or another context. */
+  readonly onDidChange: vscode.Event<OpenProject>;
+}
+
+export type CliOutcome =
+  | { readonly kind: "result"; readonly document: unknown }
+  | { readonly kind: "refused"; readonly reason: RefusalReason; readonly message: string }
+  | { readonly kind: "crashed"; readonly message: string }
+  /** The user cancelled, or declined a question. */
+  | { readonly kind: "cancelled" };
+
+export interface CliRequest {
+  /** Such as `["preview"]` or `["signals", "revoke"]`. */
+  readonly command: readonly string[];
+  readonly flags?: readonly string[];
+  /** Tables or files. They are never taken for flags. */
+  readonly operands?: readonly string[];
+  /** The `--ctx` pairs: the chosen ones by default, and `{}` for a command that takes none. */
+  readonly context?: Readonly<Record<string, string>>;
+  readonly token?: vscode.CancellationToken;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+export type TaskProgress =
+  | { readonly phase: "pending"; readonly task: Task }
+  | { readonly phase: "running"; readonly task: Task; readonly awaited?: Awaited }
+  | { readonly phase: "ended"; readonly task: TaskResult };
+
+/** A table in this window's latest run or audit of it. */
+export interface TableProgress {
+  readonly key: SignalKey;
+  readonly tasks: readonly TaskProgress[];
+  /** Absent until it has ended. */
+  readonly result?: TableResult;
+}
+
+export interface Runner {
+  /**
+   * Runs a command of the CLI in a process of its own. It refuses in an untrusted workspace, saves the project's files,
+   * and asks for whatever the command lacks: consent, a variable or a password. It shows no outcome, and never rejects.
+   */
+  execute(project: OpenProject, request: CliRequest): Promise<CliOutcome>;
+  progress(project: OpenProject, table: string): TableProgress | undefined;
+  readonly onDidProgress: vscode.Event<{ readonly project: OpenProject; readonly table: string }>;
+}
+
+/** The argument of a command about a table. A command also takes a file's Uri, or nothing for the active file. */
+export interface Target {
+  readonly root: string;
+  readonly table?: string;
+  /** Relative to `root`, for a file that no entry names. */
+  readonly file?: string;
+  /** For `tollkeeper.showFailedRows`. */
+  readonly check?: string;
+}
