@@ -1,0 +1,83 @@
+import type { Span } from "../model/text";
+import type { TableName } from "../sql/names";
+import type { ResolvedScript } from "./resolved-script";
+
+/** What a script reads and writes. Every list is in the order of the text. */
+export interface ScriptLineage {
+  /** One per table, at its first read. */
+  readonly sources: readonly TableUse[];
+  /** One per table, at its first write. */
+  readonly sinks: readonly Sink[];
+  /** Persistent tables that it drops or renames away, also when it then creates them again. */
+  readonly dropped: readonly TableUse[];
+  readonly mentions: readonly Mention[];
+  /** Names and statements that an unknown template value hides. */
+  readonly unresolved: readonly Unresolved[];
+  readonly problems: readonly LineageProblem[];
+  /** False when a call, dynamic SQL, a hidden name or broken SQL may write more than `sinks`. */
+  readonly allSinksKnown: boolean;
+  /** False only when running it surely changes no table. Defining a procedure is not running it. */
+  readonly canWrite: boolean;
+  /** It writes, and every write adds rows without looking at those that are there. */
+  readonly onlyAppends: boolean;
+  /** What only a command-line client understands: psql's backslash commands and `:variables`, and their kin. */
+  readonly clientSyntax: readonly Span[];
+  readonly transactionControl: readonly TransactionControl[];
+  /** The tree, for columns and navigation. Its offsets are always those of the text that was analysed. */
+  readonly script: ResolvedScript;
+}
+
+export interface TableUse {
+  readonly name: TableName;
+  /** Its `tableKey`, under the `USE` or `search_path` in force. */
+  readonly key: string;
+  /** The keys that it has in the later schemas of a `search_path`, if the first does not hold it. */
+  readonly otherKeys: readonly string[];
+  readonly span: Span;
+}
+
+/** `replaces` drops, empties or replaces the whole table; `modifies` is all that is neither that nor a plain append. */
+export type WriteEffect = "appends" | "modifies" | "replaces";
+
+export interface Sink extends TableUse {
+  /** The strongest of all the script's writes to it. */
+  readonly effect: WriteEffect;
+  /** A materialized view holds rows, so it is a table. */
+  readonly object: "table" | "view";
+  /** The script has a CREATE for it. */
+  readonly created: boolean;
+  /** The persistent tables that its writes read, through temporary ones. For a view, what the view reads. */
+  readonly reads: readonly TableUse[];
+  /** Written only by the body of a routine that the script defines and does not call. */
+  readonly onlyDefined: boolean;
+  /** The script later drops it or renames it away, and it does not come back. */
+  readonly transient: boolean;
+}
+
+/** `alter` changes a table's definition; `maintain` is an index, a grant, a comment, statistics or a lock. */
+export type MentionRole = "read" | "write" | "drop" | "alter" | "maintain" | "define";
+
+export interface Mention extends TableUse {
+  readonly kind: "table" | "temporary" | "cte";
+  readonly role: MentionRole;
+  /** Where the script defines this CTE or temporary table. */
+  readonly definition?: Span;
+}
+
+export interface Unresolved {
+  readonly span: Span;
+  /** `statement`: a whole statement is unknown, so it may do either. */
+  readonly role: "read" | "write" | "statement";
+}
+
+export interface LineageProblem {
+  readonly code: "parse-failed" | "lineage-incomplete" | "syntax";
+  /** The cause, without the place. */
+  readonly message: string;
+  readonly span: Span;
+}
+
+export interface TransactionControl {
+  readonly action: "begin" | "commit" | "rollback" | "savepoint";
+  readonly span: Span;
+}

@@ -1,0 +1,102 @@
+import type { CaseRule, Dialect } from "./dialect";
+import { RESERVED_BY_SOME_ENGINE } from "./reserved";
+
+export interface NamePart {
+  /** Without quotes, in the letter case as written. */
+  readonly text: string;
+  readonly quoted: boolean;
+}
+
+export interface TableName {
+  readonly parts: readonly NamePart[];
+}
+
+/** Where a name that does not say so is looked up. */
+export interface NameDefaults {
+  readonly database?: string;
+  readonly schema?: string;
+}
+
+const PART = /\s*(?:"((?:[^"]|"")*)"|`((?:[^`]|``)*)`|\[((?:[^\]]|\]\])*)\]|([^.]*))\s*(\.|$)/y;
+
+/** Reads a name as a config or a command line spells it. Any engine's quotes will do. */
+export function parseTableName(text: string, dialect: Dialect): TableName {
+  const parts: NamePart[] = [];
+  const pattern = new RegExp(PART);
+  for (let match = pattern.exec(text); match; match = match[5] ? pattern.exec(text) : null) {
+    const inside =
+      match[1]?.replaceAll('""', '"') ?? match[2]?.replaceAll("``", "`") ?? match[3]?.replaceAll("]]", "]");
+    if (inside === undefined) parts.push({ text: match[4]!.trim(), quoted: false });
+    else parts.push(...(dialect.pathNames ? inside.split(".") : [inside]).map((text) => ({ text, quoted: true })));
+  }
+  return { parts };
+}
+
+/** The qualification and letter case as written, without quotes. */
+export function displayName({ parts }: TableName): string {
+  return parts.length === 1 ? parts[0]!.text : parts.map((part) => part.text).join(".");
+}
+
+/** The spelling under which the engine compares a name. */
+export function foldCase({ text, quoted }: NamePart, rule: CaseRule): string {
+  if (rule === "sensitive" || (quoted && rule !== "insensitive")) return text;
+  return rule === "upper" ? text.toUpperCase() : text.toLowerCase();
+}
+
+/** Equal for two names exactly when they are the same table. It reads as `database.schema.table`, as far as known. */
+export function tableKey({ parts }: TableName, dialect: Dialect, defaults: NameDefaults = {}): string {
+  const { database, schema } = homeOf(dialect, defaults);
+  let key = keyPart(parts.at(-1), undefined, dialect);
+  const schemaPart = keyPart(parts.at(-2), schema, dialect);
+  const databasePart = keyPart(parts.at(-3), database, dialect);
+  if (schemaPart || databasePart) key = `${schemaPart}.${key}`;
+  if (databasePart) key = `${databasePart}.${key}`;
+  for (let server = parts.length - 4; server >= 0; server--)
+    key = `${keyPart(parts[server], undefined, dialect)}.${key}`;
+  return key;
+}
+
+function homeOf(dialect: Dialect, { database, schema }: NameDefaults): NameDefaults {
+  return dialect.databaseIs === "schema" && schema === undefined
+    ? { database: dialect.defaultDatabase, schema: database ?? dialect.defaultSchema }
+    : { database: database ?? dialect.defaultDatabase, schema: schema ?? dialect.defaultSchema };
+}
+
+function keyPart(part: NamePart | undefined, fallback: string | undefined, dialect: Dialect): string {
+  const written = part?.text ? part : fallback ? defaultPart(fallback, dialect) : undefined;
+  if (!written) return "";
+  const folded = foldCase(written, dialect.tableCase);
+  return folded.includes(".") ? `"${folded}"` : folded;
+}
+
+/** Snowflake and Oracle fold a connection's defaults like any unquoted name; PostgreSQL takes them as they are. */
+function defaultPart(text: string, dialect: Dialect): NamePart {
+  if (text.startsWith('"') && text.endsWith('"')) return { text: text.slice(1, -1), quoted: true };
+  return { text, quoted: dialect.tableCase !== "upper" };
+}
+
+/** SQL that names the table, quoting a part only when it was quoted or must be. */
+export function sqlName({ parts }: TableName, dialect: Dialect): string {
+  return parts.map((part) => sqlPart(part, dialect)).join(".");
+}
+
+function sqlPart(part: NamePart, dialect: Dialect): string {
+  if (part.quoted) return quoteIdentifier(part.text, dialect);
+  if (/^([a-z_]\w*)?$/i.test(part.text) && !RESERVED_BY_SOME_ENGINE.has(part.text.toUpperCase())) return part.text;
+  // Quotes stop the engine from folding the name, so we fold it first.
+  const folds = dialect.tableCase === "lower" || dialect.tableCase === "upper";
+  return quoteIdentifier(folds ? foldCase(part, dialect.tableCase) : part.text, dialect);
+}
+
+export function quoteIdentifier(text: string, dialect: Dialect): string {
+  const open = dialect.nameQuotes[0]!;
+  const close = open === "[" ? "]" : open;
+  return open + (dialect.pathNames ? text.replace(/[\\`]/g, "\\$&") : text.replaceAll(close, close + close)) + close;
+}
+
+export function quoteString(text: string, dialect: Dialect): string {
+  if (dialect.backslashEscapes !== true) return `'${text.replaceAll("'", "''")}'`;
+  // MySQL takes a doubled quote in every sql_mode; Spark and BigQuery would read it as two strings.
+  const quote = dialect.name === "mysql" ? "''" : "\\'";
+  return `'${text.replaceAll("\\", "\\\\").replaceAll("'", quote).replaceAll("\n", "\\n")}'`;
+}
