@@ -1,0 +1,41 @@
+import type { Steps } from "../config/steps";
+
+export const CONFIG_FILE = ".tollkeeper.json";
+export const ENV_FILE = ".env";
+
+export type FileContent =
+  | { readonly kind: "text"; readonly text: string }
+  | { readonly kind: "missing" }
+  /** `cause` completes "The file cannot be read: …". */
+  | { readonly kind: "unreadable"; readonly cause: string };
+
+export interface Selection {
+  readonly include?: readonly string[];
+  readonly exclude?: readonly string[];
+}
+
+export type Omission = "outside" | "not-sql" | "not-included" | "excluded" | "ignored" | "nested-project";
+
+/** How a project sees the disk. Paths are relative to its root, with `/`. */
+export interface ProjectFiles {
+  /** An absolute path, as a path relative to the root. */
+  relative(path: string): string;
+  read(path: string): FileContent;
+  /** Whether the file is still inside the project once symbolic links are followed. */
+  isInside(path: string): boolean;
+  /** The SQL files and sidecars that the selection covers. */
+  list(selection: Selection): Steps<string[]>;
+  /** Why `list` would leave out a SQL file or sidecar of this name. */
+  omission(path: string, selection: Selection): Omission | undefined;
+}
+
+const SIDECAR_ENDING = /(?<=[^/])\.tollkeeper\.json$/;
+
+export function isSidecar(path: string): boolean {
+  return SIDECAR_ENDING.test(path);
+}
+
+/** `sql/x.tollkeeper.json`, and `sql/x.sql`, give `sql/x`. */
+export function stemOf(path: string): string {
+  return path.replace(isSidecar(path) ? SIDECAR_ENDING : /\.[^./]*$/, "");
+}

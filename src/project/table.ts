@@ -1,0 +1,154 @@
+import type { CheckSpec } from "../checks/schema";
+import type { CascadePolicy } from "../model/signal";
+import type { Place, Span } from "../model/text";
+import type { Dialect } from "../sql/dialect";
+import type { TableName } from "../sql/names";
+
+/** Names to JSON values, in which `${env:…}` and templates are not yet filled in. */
+export type Values = Readonly<Record<string, unknown>>;
+
+/** An execution context whose values may be templates and, for a sensor, ranges. */
+export type ContextTemplate = Readonly<Record<string, string>>;
+
+/** What decides whether two names are the same table. */
+export interface Naming {
+  readonly dialect: Dialect;
+  readonly defaults: { readonly database?: string; readonly schema?: string };
+  /** The connection needs a variable that is not set, so it may have defaults that are not known here. */
+  readonly partial: boolean;
+}
+
+/** A text to render: a whole file, or a string in a config. */
+export interface SourceText {
+  /** For inline text, the config that holds it. */
+  readonly file: string;
+  readonly inline: boolean;
+  readonly text: string;
+  /** Where a span of `text` is in `file`, through JSON's escapes. */
+  place(span: Span): Place;
+}
+
+export type WriteMode = "replace" | "append" | "replace_partition" | "opaque";
+
+export interface TableSettings {
+  /** `default` when the config names no connection at all. */
+  readonly connectionId: string;
+  /** Runs in place of the scripts, which then only give lineage. */
+  readonly command?: readonly string[];
+  readonly writeMode?: WriteMode;
+  readonly partition?: string;
+  /** The table's over the project's. */
+  readonly params: Values;
+  /** Absent: the run's pairs. */
+  readonly context?: ContextTemplate;
+  readonly maxAgeSeconds?: number;
+  readonly poll: boolean;
+  readonly onFailure: "stop" | "continue";
+  readonly cascadePolicy: CascadePolicy;
+  readonly sensorTimeoutSeconds: number;
+  readonly pokeIntervalSeconds: number;
+  readonly timeoutSeconds?: number;
+  readonly template: boolean;
+}
+
+/** The place of a value inside an entry or a check, or of its nearest parent that is written. No path: all of it. */
+export type PlaceOf = (...path: readonly (string | number)[]) => Place;
+
+export interface TableCheck {
+  readonly spec: CheckSpec;
+  readonly taskId: string;
+  /** A SQL check's `sql`, or the text of its `file`. */
+  readonly sql?: SourceText;
+  /** Given by `check_sets` or `defaults`, so other tables have it too. */
+  readonly shared: boolean;
+  readonly placeOf: PlaceOf;
+}
+
+/** A table as some SQL or config names it. */
+export interface TableReference {
+  readonly name: TableName;
+  readonly key: string;
+  readonly place: Place;
+}
+
+export interface Sink extends TableReference {
+  /** The SQL drops, empties or replaces all of it. */
+  readonly replacesWhole: boolean;
+  /** For a view, what it reads. */
+  readonly viewReads?: readonly TableReference[];
+}
+
+/** The lineage of scripts that run in order on one session. Each table is listed once, at its first place. */
+export interface Lineage {
+  readonly sources: readonly TableReference[];
+  readonly sinks: readonly Sink[];
+  readonly dropped: readonly TableReference[];
+  /** False after `parse-failed`. */
+  readonly parsed: boolean;
+}
+
+export interface DeclaredSource extends TableReference {
+  readonly context?: ContextTemplate;
+}
+
+export interface ProjectTable {
+  /** Rendered; signals are stored under it. */
+  readonly name: string;
+  readonly key: string;
+  /** SQL that names the table on a fresh session, quoted as its own SQL quotes it. */
+  readonly sqlName: string;
+  readonly naming: Naming;
+  readonly settings: TableSettings;
+  /** The paths that `file` names, readable or not. */
+  readonly files: readonly string[];
+  /** In order. With neither these nor a command, the gate only audits the table. */
+  readonly scripts: readonly SourceText[];
+  readonly checks: readonly TableCheck[];
+  /** Absent when sources are parsed from the SQL. */
+  readonly declaredSources?: readonly DeclaredSource[];
+  /** The `to` of each `references` check. */
+  readonly referenced: readonly TableReference[];
+  readonly lineage: Lineage;
+  /** The write drops, empties or replaces the whole table. */
+  readonly replacesWhole: boolean;
+  readonly ids: { readonly group: string; readonly write: string; readonly publish: string; readonly signal: string };
+  /** Takes the config's own keys, as in `placeOf("sources", 0)`, and follows them into `defaults`. */
+  readonly placeOf: PlaceOf;
+}
+
+export interface Sensor {
+  /** A project table's own spelling, or an outside table's name as written. */
+  readonly table: string;
+  readonly inProject: boolean;
+  /** The source's own. Absent: a project table's context, or for an outside table the waiting table's. */
+  readonly context?: ContextTemplate;
+  readonly origin: "parsed" | "declared" | "references";
+  /** Sensors on one table share a task. */
+  readonly taskId: string;
+  readonly place: Place;
+}
+
+/** Where the data of a table that some SQL reads comes from. */
+export type Origin =
+  /** `via` is the second sink or the view that was read. */
+  | { readonly kind: "table"; readonly table: string; readonly via?: string }
+  | { readonly kind: "external" | "unknown"; readonly name: string; readonly key: string; readonly via?: string };
+
+export type Read = Origin & { readonly place: Place };
+
+export interface OtherWrite {
+  readonly table: string;
+  readonly replacesWhole: boolean;
+  readonly place: Place;
+}
+
+/** How a table stands to the rest of the project. */
+export interface Links {
+  readonly sensors: readonly Sensor[];
+  /** The project tables that run before it. Never the table itself, whose earlier context a sensor may wait for. */
+  readonly upstream: readonly string[];
+  /** All that the SQL reads, whether or not a sensor waits on it. */
+  readonly reads: readonly Read[];
+  /** Other project tables that it writes or drops. */
+  readonly otherWrites: readonly OtherWrite[];
+}
