@@ -1,0 +1,30 @@
+import type { Session } from "./session";
+
+/** Where one attempt's write lands until it is audited. Plain JSON, kept in the store for the next process. */
+export interface Stage {
+  /** What `{table}` means meanwhile: SQL that names a table, or a file's path. */
+  readonly target: string;
+  /** Whatever else the backend must remember in order to publish. */
+  readonly notes?: Readonly<Record<string, string>>;
+}
+
+/** The live table, on a session that holds its lock. */
+export interface Site {
+  readonly session: Session;
+  /** SQL that names the table. */
+  readonly table: string;
+  readonly signal: AbortSignal;
+}
+
+/** Keeps a write from readers until it is published. A table with none is written in place. */
+export interface IsolatingBackend {
+  /** The stage is an open transaction, so write, checks and publish must share one session. */
+  readonly needsOneSession: boolean;
+  /** Clears what a killed run left and prepares a stage. Rejects, with live data untouched, what it cannot do safely. */
+  stage(site: Site): Promise<Stage>;
+  /** Runs between the write and the checks, and may still refuse. */
+  seal(site: Site, stage: Stage): Promise<void>;
+  /** Makes the staged data visible in one step, and removes the stage. */
+  publish(site: Site, stage: Stage): Promise<void>;
+  discard(site: Site, stage: Stage): Promise<void>;
+}

@@ -1,0 +1,100 @@
+import { messageOf, Refusal } from "../model/refusal";
+import type { Parameter, StoreAccess, StoreDriver } from "./drivers/driver";
+import { establishFormat } from "./format";
+
+/** The store inside one transaction. */
+export type Sql = Pick<StoreDriver, "all" | "run" | "onConflict" | "lockRows" | "now">;
+
+export interface StoreDatabase {
+  read<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  write<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  revision(): Promise<string>;
+  close(): Promise<void>;
+}
+
+interface Opened {
+  readonly driver: StoreDriver;
+  readonly complete: boolean;
+  readonly fingerprint: string;
+}
+
+/** Runs transactions one at a time on a driver, and words every failure as the store's. */
+export async function openDatabase(
+  name: string,
+  connect: () => Promise<StoreDriver>,
+  access: StoreAccess,
+): Promise<StoreDatabase> {
+  let opened: Opened | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function disconnect(): Promise<void> {
+    const driver = opened?.driver;
+    opened = undefined;
+    await driver?.close().catch(() => undefined);
+  }
+
+  async function connected(): Promise<StoreDriver> {
+    if (opened && access === "read" && (await isOutdated(opened))) await disconnect();
+    if (opened) return opened.driver;
+    const driver = await connect();
+    opened = { driver, complete: false, fingerprint: driver.fingerprint() };
+    opened = { ...opened, ...(await establishFormat(driver, access)) };
+    return driver;
+  }
+
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work).catch(async (error: unknown) => {
+      // The next call starts on a new connection, so a restarted server costs one failure and no more.
+      await disconnect();
+      throw new Refusal("store", `The signal store ${name} cannot be used: ${messageOf(error).replace(/\.$/, "")}.`);
+    });
+    queue = result.catch(() => undefined);
+    return result;
+  }
+
+  function transaction<T>(kind: StoreAccess, work: (driver: StoreDriver) => Promise<T>): Promise<T> {
+    return inTurn(async () => {
+      if (kind === "write" && access === "read") throw new Error("it was opened for reading only");
+      const driver = await connected();
+      return driver.transaction(kind, () => work(driver));
+    });
+  }
+
+  await inTurn(connected);
+  return {
+    read: (work) => transaction("read", work),
+    write: (work) =>
+      transaction("write", async (driver) => {
+        await driver.run("UPDATE tollkeeper_format SET revision = revision + 1");
+        return work(driver);
+      }),
+    revision: () => transaction("read", async (driver) => `${await currentRevision(driver)} ${driver.fingerprint()}`),
+    close: () => inTurn(disconnect),
+  };
+}
+
+/** A reader lives long: the store may be created, completed or replaced under it. */
+async function isOutdated({ driver, complete, fingerprint }: Opened): Promise<boolean> {
+  if (driver.fingerprint() !== fingerprint) return true;
+  return !complete && (await driver.transaction("read", () => driver.tableNames())).includes("tollkeeper_format");
+}
+
+/** Counts the writes to the store, so it also orders them. */
+export async function currentRevision(sql: Sql): Promise<number> {
+  const [format] = await sql.all<{ revision: number }>("SELECT revision FROM tollkeeper_format");
+  return format?.revision ?? 0;
+}
+
+type Columns = Readonly<Record<string, Parameter>>;
+
+export function upsert(sql: Sql, table: string, key: Columns, values: Columns): Promise<void> {
+  const row = { ...key, ...values };
+  const names = Object.keys(row);
+  const insert = `INSERT INTO ${table} (${names.join(", ")}) VALUES (${names.map(() => "?").join(", ")})`;
+  return sql.run(`${insert} ${sql.onConflict(Object.keys(key), Object.keys(values))}`, Object.values(row));
+}
+
+export function deleteWhere(sql: Sql, table: string, key: Columns): Promise<void> {
+  const condition = Object.keys(key).map((name) => `${name} = ?`);
+  return sql.run(`DELETE FROM ${table} WHERE ${condition.join(" AND ")}`, Object.values(key));
+}

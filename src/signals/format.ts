@@ -1,0 +1,73 @@
+import type { ColumnTypes, StoreAccess, StoreDriver } from "./drivers/driver";
+
+/** Raise it, with a migration and a stored fixture, when an older release could misread what this one writes. */
+export const FORMAT_VERSION = 1;
+
+function tableDefinitions({ name, context, text, integer, milliseconds, serial }: ColumnTypes): Record<string, string> {
+  const signalKey = `table_name ${name} NOT NULL, execution_ctx ${context} NOT NULL DEFAULT '{}'`;
+  const edge = `upstream_table ${name} NOT NULL, upstream_ctx ${context} NOT NULL DEFAULT '{}',
+    downstream_table ${name} NOT NULL, downstream_ctx ${context} NOT NULL DEFAULT '{}'`;
+  return {
+    // These three are shared with the Python Tollkeeper, so their columns never change.
+    tollkeeper_signals: `${signalKey}, status ${text} NOT NULL, execution_ts ${text} NOT NULL,
+      updated_at ${text} NOT NULL, check_summary ${text} DEFAULT (''), metadata ${text} DEFAULT ('{}'),
+      PRIMARY KEY (table_name, execution_ctx)`,
+    tollkeeper_dq_results: `${signalKey}, check_name ${name} NOT NULL, passed ${integer} NOT NULL,
+      details ${text} DEFAULT (''), executed_at ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx, check_name)`,
+    tollkeeper_signal_deps: `${edge}, cascade_policy ${name} NOT NULL DEFAULT 'notify',
+      PRIMARY KEY (upstream_table, upstream_ctx, downstream_table, downstream_ctx)`,
+
+    tollkeeper_leases: `${signalKey}, holder ${text} NOT NULL, database_id ${text} NOT NULL,
+      expires_at ${milliseconds} NOT NULL, query_id ${text}, PRIMARY KEY (table_name)`,
+    tollkeeper_attempts: `${signalKey}, attempt_id ${text} NOT NULL, run_id ${text} NOT NULL, phase ${text} NOT NULL,
+      upstream ${text} NOT NULL, stage ${text}, PRIMARY KEY (table_name)`,
+    tollkeeper_check_outcomes: `${signalKey}, check_name ${name} NOT NULL, attempt_id ${text} NOT NULL,
+      outcome ${text} NOT NULL, executed_at ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx, check_name)`,
+    tollkeeper_writes: `${signalKey}, ordinal ${milliseconds} NOT NULL, whole_table ${integer} NOT NULL,
+      finished ${integer} NOT NULL, upstream ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx)`,
+    tollkeeper_links: `${edge}, upstream_version ${text} NOT NULL, downstream_version ${text} NOT NULL, reach ${text},
+      PRIMARY KEY (downstream_table, downstream_ctx, upstream_table, upstream_ctx)`,
+    tollkeeper_runs: `${signalKey}, status ${text} NOT NULL, ended_at ${milliseconds} NOT NULL,
+      PRIMARY KEY (table_name, execution_ctx)`,
+    tollkeeper_history: `id ${serial}, ${signalKey}, happened_at ${milliseconds} NOT NULL, event ${text} NOT NULL,
+      details ${text} NOT NULL, UNIQUE (table_name, id)`,
+    tollkeeper_format: `id ${integer} NOT NULL, version ${integer} NOT NULL, revision ${milliseconds} NOT NULL,
+      PRIMARY KEY (id)`,
+  };
+}
+
+/**
+ * Makes every table of the format available, after refusing a newer one. A reader leaves the store as it is, and gets
+ * empty temporary tables for those that it lacks; the result says whether there were none.
+ */
+export async function establishFormat(driver: StoreDriver, access: StoreAccess): Promise<{ complete: boolean }> {
+  const definitions = Object.entries(tableDefinitions(driver.columnTypes));
+  const { present, version } = await driver.transaction("read", () => inspect(driver));
+  const missing = definitions.filter(([name]) => !present.includes(name));
+
+  if (access === "read") {
+    for (const [name, columns] of missing) await driver.run(`CREATE TEMPORARY TABLE ${name} (${columns})`);
+    return { complete: missing.length === 0 };
+  }
+  await driver.prepareForWriting();
+  if (missing.length > 0 || version === undefined) {
+    await driver.transaction("create", async () => {
+      for (const [name, columns] of missing) await driver.run(`CREATE TABLE IF NOT EXISTS ${name} (${columns})`);
+      if ((await inspect(driver)).version !== undefined) return;
+      await driver.run("INSERT INTO tollkeeper_format (id, version, revision) VALUES (1, ?, 0)", [FORMAT_VERSION]);
+    });
+  }
+  return { complete: true };
+}
+
+async function inspect(driver: StoreDriver): Promise<{ present: string[]; version?: number }> {
+  const present = await driver.tableNames();
+  if (!present.includes("tollkeeper_format")) return { present };
+  const [format] = await driver.all<{ version: number }>("SELECT version FROM tollkeeper_format");
+  if (format && format.version > FORMAT_VERSION) {
+    throw new Error(
+      `it has format ${format.version}, and this Tollkeeper knows formats up to ${FORMAT_VERSION}; use a newer Tollkeeper`,
+    );
+  }
+  return { present, version: format?.version };
+}

@@ -1,0 +1,79 @@
+import { describeDatabase, type DatabaseIdentity } from "../model/connection";
+import type { SignalKey } from "../model/signal";
+import { deleteWhere, upsert, type Sql } from "./database";
+import { stored } from "./signal-rows";
+
+/** A claim to be the only writer of some tables, whatever the context. */
+export interface Lease {
+  readonly holder: string;
+  readonly tables: readonly SignalKey[];
+  readonly database: DatabaseIdentity;
+  /** The holder has the engine's lock on these tables, so no earlier holder on that database can still be writing. */
+  readonly engineLocked: boolean;
+  /** How long it outlives its last renewal. */
+  readonly seconds: number;
+}
+
+interface LeaseRow {
+  readonly holder: string;
+  readonly database_id: string;
+  readonly expires_at: number;
+  readonly query_id: string | null;
+}
+
+/** Takes all of the tables or none. The result lists statements of earlier holders that may still be running. */
+export async function takeLease(sql: Sql, lease: Lease): Promise<{ leftRunning: string[] } | undefined> {
+  const now = await sql.now();
+  const database_id = describeDatabase(lease.database);
+  const earlier = [];
+  for (const { table } of lease.tables) earlier.push(await leaseOn(sql, table));
+  const isFree = (row: LeaseRow | undefined): boolean =>
+    !row || row.expires_at <= now || (lease.engineLocked && row.database_id === database_id);
+  if (!earlier.every(isFree)) return undefined;
+
+  // A statement stays on record until it is known to have ended, in case this holder dies too.
+  const running = earlier.map((row) => (row?.database_id === database_id ? row.query_id : null));
+  const values = { holder: lease.holder, database_id, expires_at: now + lease.seconds * 1000 };
+  for (const [index, key] of lease.tables.entries()) {
+    const { table_name, execution_ctx } = stored(key);
+    await upsert(sql, "tollkeeper_leases", { table_name }, { ...values, execution_ctx, query_id: running[index]! });
+  }
+  return { leftRunning: [...new Set(running.filter((id) => id !== null))] };
+}
+
+/** A lease that expired is still held until someone else takes it. */
+export async function holdsLease(sql: Sql, lease: Lease): Promise<boolean> {
+  for (const { table } of lease.tables) if ((await leaseOn(sql, table))?.holder !== lease.holder) return false;
+  return true;
+}
+
+/** Extends a lease if it is still held. `queryId` records the statement now running, or with null that none is. */
+export async function renewLease(sql: Sql, lease: Lease, queryId?: string | null): Promise<boolean> {
+  if (!(await holdsLease(sql, lease))) return false;
+  const expiresAt = (await sql.now()) + lease.seconds * 1000;
+  await sql.run("UPDATE tollkeeper_leases SET expires_at = ? WHERE holder = ?", [expiresAt, lease.holder]);
+  if (queryId !== undefined) {
+    await sql.run("UPDATE tollkeeper_leases SET query_id = ? WHERE holder = ?", [queryId, lease.holder]);
+  }
+  return true;
+}
+
+/** A lease with a statement on record only expires, so that the next holder makes sure of that statement's end. */
+export async function releaseLease(sql: Sql, { holder, engineLocked }: Lease): Promise<void> {
+  if (engineLocked) return deleteWhere(sql, "tollkeeper_leases", { holder });
+  await sql.run("DELETE FROM tollkeeper_leases WHERE holder = ? AND query_id IS NULL", [holder]);
+  await sql.run("UPDATE tollkeeper_leases SET expires_at = 0 WHERE holder = ?", [holder]);
+}
+
+export async function isLeased(sql: Sql, key: SignalKey): Promise<boolean> {
+  const [row] = await sql.all<Pick<LeaseRow, "expires_at">>(
+    "SELECT expires_at FROM tollkeeper_leases WHERE table_name = ? AND execution_ctx = ?",
+    Object.values(stored(key)),
+  );
+  return row !== undefined && row.expires_at > (await sql.now());
+}
+
+async function leaseOn(sql: Sql, table: string): Promise<LeaseRow | undefined> {
+  const query = "SELECT holder, database_id, expires_at, query_id FROM tollkeeper_leases WHERE table_name = ?";
+  return (await sql.all<LeaseRow>(query, [table]))[0];
+}

@@ -1,0 +1,79 @@
+import type { DatabaseIdentity } from "../model/connection";
+import { contextKey, type ExecutionContext } from "../model/context";
+import type { Signal, SignalKey } from "../model/signal";
+import { upsert, type Sql } from "./database";
+
+/** A signal's key as it is stored. Python's text is kept as it is, since `1.0` would not survive a round trip. */
+export type StoredKey = { readonly table_name: string; readonly execution_ctx: string };
+
+export interface SignalRow extends StoredKey {
+  readonly updated_at: string;
+  readonly check_summary: string | null;
+  readonly metadata: string | null;
+}
+
+type Metadata = Partial<DatabaseIdentity> & { readonly set_by?: string; readonly reason?: string };
+
+/** Python refuses to read more. */
+const MAX_METADATA_LENGTH = 4095;
+
+export const SELECT_SIGNALS =
+  "SELECT table_name, execution_ctx, updated_at, check_summary, metadata FROM tollkeeper_signals";
+
+export function stored({ table, context }: SignalKey): StoredKey {
+  return { table_name: table, execution_ctx: contextKey(context) };
+}
+
+export function keyOf({ table_name, execution_ctx }: StoredKey): SignalKey {
+  return { table: table_name, context: JSON.parse(execution_ctx) as ExecutionContext };
+}
+
+export function idOf({ table_name, execution_ctx }: StoredKey): string {
+  return `${table_name}\n${execution_ctx}`;
+}
+
+export function signalOf(row: SignalRow): Signal {
+  const { engine, host, port, database, schema, path, set_by, reason } = (JSON.parse(row.metadata || "{}") ??
+    {}) as Metadata;
+  // Python's users put what they like in the metadata, and an `engine` alone names no database.
+  const isOurs = engine !== undefined && (host ?? path) !== undefined;
+  return {
+    ...keyOf(row),
+    version: row.updated_at,
+    emittedAt: Date.parse(row.updated_at),
+    summary: row.check_summary ?? "",
+    ...(isOurs && { database: { engine, host, port, database, schema, path } }),
+    ...(set_by !== undefined && { manual: { by: set_by, reason } }),
+  };
+}
+
+export async function findSignal(sql: Sql, key: SignalKey, lock = ""): Promise<Signal | undefined> {
+  const query = `${SELECT_SIGNALS} WHERE table_name = ? AND execution_ctx = ? ${lock}`;
+  const [row] = await sql.all<SignalRow>(query, Object.values(stored(key)));
+  return row && signalOf(row);
+}
+
+export function signalRowsOf(sql: Sql, table: string): Promise<SignalRow[]> {
+  return sql.all<SignalRow>(`${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx`, [table]);
+}
+
+/** Writes a signal and returns its version. Python takes any row for a pass, so there is no other status. */
+export async function putSignal(sql: Sql, key: SignalKey, summary: string, metadata: Metadata): Promise<string> {
+  const now = timestamp();
+  const values = { status: "passed", execution_ts: now, updated_at: now, check_summary: summary };
+  await upsert(sql, "tollkeeper_signals", stored(key), { ...values, metadata: metadataText(metadata) });
+  return now;
+}
+
+/** With microseconds, so that two signals never share a version, and an offset that every Python can parse. */
+export function timestamp(): string {
+  const microseconds = String((process.hrtime.bigint() / 1000n) % 1000n).padStart(3, "0");
+  return new Date().toISOString().replace("Z", `${microseconds}+00:00`);
+}
+
+/** A long reason is cut here; the history keeps all of it. */
+function metadataText(metadata: Metadata): string {
+  const text = JSON.stringify(metadata);
+  if (text.length <= MAX_METADATA_LENGTH || !metadata.reason) return text;
+  return metadataText({ ...metadata, reason: metadata.reason.slice(0, Math.floor(metadata.reason.length * 0.8)) });
+}

@@ -1,0 +1,90 @@
+import { isPartitioned, overlaps, type ExecutionContext } from "../model/context";
+import type { WrittenTable } from "../model/plan";
+import { describeKey, type SignalKey } from "../model/signal";
+import { clearResults } from "./check-results";
+import { currentRevision, deleteWhere, upsert, type Sql } from "./database";
+import type { Upstream } from "./links";
+import { removeSignal, tellDependants } from "./revocation";
+import { keyOf, signalRowsOf, stored, type StoredKey } from "./signal-rows";
+
+/** A change to visible data, remembered so that an audit cannot vouch for half of one. */
+export interface Write extends SignalKey {
+  readonly finished: boolean;
+  readonly upstream: readonly Upstream[];
+}
+
+interface WriteRow extends StoredKey {
+  readonly whole_table: number;
+  readonly finished: number;
+  readonly upstream: string;
+}
+
+/** Whether a write can change the rows of this context. */
+export function touches(written: Pick<WrittenTable, "context" | "replacesWhole">, context: ExecutionContext): boolean {
+  return written.replacesWhole || overlaps(written.context, context);
+}
+
+/** G1: revokes every signal whose data the write can change, and records that it has begun. */
+export async function openWrite(
+  sql: Sql,
+  written: WrittenTable,
+  upstream: readonly Upstream[],
+  runContexts: readonly ExecutionContext[],
+): Promise<void> {
+  const own = stored(written);
+  for (const row of await signalRowsOf(sql, written.table)) {
+    const { context } = keyOf(row);
+    if (!touches(written, context)) continue;
+    const isOwn = row.execution_ctx === own.execution_ctx;
+    await removeSignal(sql, row, isOwn ? "about to be written" : `about to be written as ${describeKey(written)}`);
+    if (isOwn) continue;
+    await clearResults(sql, row);
+    const isSweptAway = !isPartitioned(written.context) || !overlaps(written.context, context);
+    await tellDependants(sql, row, isSweptAway ? "none" : runContexts);
+  }
+  // Also with no signal standing: dependants may have outlived one that was swept away.
+  await tellDependants(sql, own, runContexts);
+
+  await forgetWritesWithin(sql, written.replacesWhole ? { table: written.table, context: {} } : written);
+  await upsert(sql, "tollkeeper_writes", own, {
+    ordinal: await currentRevision(sql),
+    whole_table: Number(written.replacesWhole),
+    finished: 0,
+    upstream: JSON.stringify(upstream),
+  });
+}
+
+export function finishWrite(sql: Sql, key: SignalKey): Promise<void> {
+  const finish = "UPDATE tollkeeper_writes SET finished = 1 WHERE table_name = ? AND execution_ctx = ?";
+  return sql.run(finish, Object.values(stored(key)));
+}
+
+/** The writes that made a context's present rows, newest first, back to one that covered all of them. */
+export async function writesBehind(sql: Sql, key: SignalKey): Promise<Write[]> {
+  const rows = await sql.all<WriteRow>(
+    `SELECT table_name, execution_ctx, whole_table, finished, upstream FROM tollkeeper_writes
+     WHERE table_name = ? ORDER BY ordinal DESC`,
+    [key.table],
+  );
+  const writes = [];
+  for (const row of rows) {
+    const { table, context } = keyOf(row);
+    if (!touches({ context, replacesWhole: row.whole_table === 1 }, key.context)) continue;
+    writes.push({ table, context, finished: row.finished === 1, upstream: JSON.parse(row.upstream) as Upstream[] });
+    if (row.whole_table === 1 || covers(context, key.context)) break;
+  }
+  return writes;
+}
+
+/** Forgets writes of this context and of finer ones. A whole-table write stays, since it touched the others too. */
+export async function forgetWritesWithin(sql: Sql, key: SignalKey): Promise<void> {
+  const query = "SELECT table_name, execution_ctx, whole_table FROM tollkeeper_writes WHERE table_name = ?";
+  for (const { whole_table, ...row } of await sql.all<StoredKey & { whole_table: number }>(query, [key.table])) {
+    const isWithin = covers(key.context, whole_table === 1 ? {} : keyOf(row).context);
+    if (isWithin) await deleteWhere(sql, "tollkeeper_writes", row);
+  }
+}
+
+function covers(outer: ExecutionContext, inner: ExecutionContext): boolean {
+  return Object.keys(outer).every((key) => Object.hasOwn(inner, key)) && overlaps(outer, inner);
+}
