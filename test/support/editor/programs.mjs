@@ -1,0 +1,34 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { condaPrefix } from "../../../scripts/node-runtime.cjs";
+
+/** Real VS Code and a browser to show it in, or else `missing`, which says how to get them. */
+export function editorPrograms() {
+  const prefix = condaPrefix("code-server", ["code-server=4.114"]);
+  if (!prefix) return { missing: "VS Code (code-server) could not be fetched from conda-forge. Install micromamba." };
+  const chromium = findChromium() ?? installChromium();
+  if (!chromium) return { missing: "Chromium is not on PATH. Install it, or name it in CHROMIUM_PATH." };
+  return {
+    chromium,
+    // The bin/code-server wrapper would take whichever Node is on PATH.
+    node: path.join(prefix, "bin/node"),
+    codeServer: path.join(prefix, "share/code-server/out/node/entry.js"),
+  };
+}
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = process.env.PATH.split(path.delimiter).flatMap((dir) => names.map((name) => path.join(dir, name)));
+  return process.env.CHROMIUM_PATH ?? onPath.find((file) => fs.existsSync(file));
+}
+
+function installChromium() {
+  if (process.getuid?.() !== 0) return undefined;
+  console.error("Installing Debian's chromium package (once).");
+  const options = { stdio: ["ignore", "ignore", 2], env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+  const apt = (...args) => spawnSync("apt-get", ["-qq", "-o", "DPkg::Lock::Timeout=300", ...args], options);
+  apt("update");
+  apt("install", "-y", "--no-install-recommends", "chromium", "fonts-dejavu-core");
+  return findChromium();
+}

@@ -1,0 +1,67 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+
+const repository = path.resolve(import.meta.dirname, "../../..");
+
+/** Starts VS Code's server on loopback, with the last build packaged and installed as a user would get it. */
+export async function startEditorServer(programs) {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "tollkeeper-editor-"));
+  const extensions = path.join(home, "extensions");
+  fs.writeFileSync(path.join(home, "config.yaml"), "auth: none\n");
+  fs.cpSync(path.join(import.meta.dirname, "probe"), path.join(extensions, "probe"), { recursive: true });
+
+  const command = [programs.codeServer, "--config", path.join(home, "config.yaml")];
+  command.push("--user-data-dir", path.join(home, "data"), "--extensions-dir", extensions);
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", PORT: undefined, VSCODE_IPC_HOOK_CLI: undefined };
+  execFileSync(programs.node, [...command, "--install-extension", packageExtension(home)], { env });
+
+  const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
+  const serve = ["--bind-addr", "127.0.0.1:0", "--reconnection-grace-time", "30", ...offline];
+  const server = spawn(programs.node, [...command, ...serve], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const ended = once(server, "exit");
+  server.stderr.resume();
+
+  const installed = fs.readdirSync(extensions).find((name) => name.startsWith("tollkeeper."));
+  return {
+    address: {
+      url: await announcedUrl(server),
+      home,
+      chromium: programs.chromium,
+      extensionPath: path.join(extensions, installed),
+    },
+    async stop() {
+      // The whole process group, so that the extension hosts go too.
+      process.kill(-server.pid, "SIGKILL");
+      await ended;
+      fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+function packageExtension(folder) {
+  const vsix = path.join(folder, "tollkeeper.vsix");
+  const flags = ["--no-dependencies", "--allow-missing-repository", "--skip-license", "--no-rewrite-relative-links"];
+  // `npm run package` checks the file list and scans for secrets; here that would only cost time.
+  const unchecked = ["--allow-unused-files-pattern", "--allow-package-all-secrets", "--allow-package-env-file"];
+  const vsce = ["node_modules/@vscode/vsce/vsce", "package", "--out", vsix, ...flags, ...unchecked];
+  execFileSync(process.execPath, vsce, { cwd: repository, stdio: "pipe" });
+  return vsix;
+}
+
+function announcedUrl(server) {
+  return new Promise((resolve, reject) => {
+    readline.createInterface(server.stdout).on("line", (line) => {
+      const [, url] = /HTTP server listening on (http:\S+)/.exec(line) ?? [];
+      if (url) resolve(url);
+    });
+    server.on("exit", (code) => reject(new Error(`code-server ended with code ${code} before it listened.`)));
+  });
+}

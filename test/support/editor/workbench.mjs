@@ -1,0 +1,110 @@
+import path from "node:path";
+
+const oneLine = (text) => text.replace(/\s+/g, " ").trim();
+const textsOf = async (locator) => (await locator.allInnerTexts()).map(oneLine);
+
+/** What a user sees and does in VS Code. Those that read return at once, so poll them with `expect.poll`. */
+export function workbenchOf(page, evaluate, root) {
+  const quickInput = page.locator(".quick-input-widget");
+  const pane = (title) => page.locator(".pane", { has: page.locator(`.pane-header .title:text-is("${title}")`) });
+  const treeItem = (title, text) => pane(title).getByRole("treeitem").filter({ hasText: text }).first();
+
+  /** Starts a command by its id. It does not wait for the end, since a command may ask a question. */
+  const execute = (id, ...args) =>
+    evaluate((vscode, id, args) => void vscode.commands.executeCommand(id, ...args), id, args);
+
+  async function pick(label) {
+    await quickInput.locator(".monaco-list-row").filter({ hasText: label }).first().click();
+  }
+
+  /** Selects the first occurrence of `text` in the active editor; with `$0` in it, puts the cursor there instead. */
+  const select = (text) =>
+    evaluate(async (vscode, text) => {
+      const editor = vscode.window.activeTextEditor;
+      const start = editor.document.getText().indexOf(text.replace("$0", ""));
+      if (start < 0) throw new Error(`${text} is not in ${editor.document.fileName}`);
+      const ends = text.includes("$0") ? [text.indexOf("$0"), text.indexOf("$0")] : [0, text.length];
+      editor.selection = new vscode.Selection(...ends.map((end) => editor.document.positionAt(start + end)));
+      editor.revealRange(editor.selection);
+      await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+    }, text);
+
+  return {
+    execute,
+    pick,
+    select,
+    treeItem,
+
+    /** Runs a command from the palette. */
+    async command(title) {
+      await page.keyboard.press("F1");
+      await quickInput.locator("input[type=text]").fill(`>${title}`);
+      await pick(title);
+    },
+    /** Answers the input box whose title or prompt holds `question`. */
+    async answer(question, text) {
+      await quickInput.filter({ hasText: question }).locator(".quick-input-box input").fill(text);
+      await page.keyboard.press("Enter");
+    },
+    choices: () => textsOf(quickInput.locator(".monaco-list-row:visible")),
+
+    async openFile(file) {
+      const show = async (vscode, file) => void (await vscode.window.showTextDocument(vscode.Uri.file(file)));
+      await evaluate(show, path.join(root, file));
+      await page.locator(`.monaco-editor.focused[data-uri$="${encodeURI(file)}"]`).waitFor();
+    },
+    activeFile: async () => {
+      const file = await evaluate((vscode) => vscode.window.activeTextEditor?.document.fileName);
+      return file && path.relative(root, file);
+    },
+    activeText: () => evaluate((vscode) => vscode.window.activeTextEditor?.document.getText()),
+    /** Types over the first occurrence of `text`, and leaves the file unsaved. */
+    async replace(text, replacement) {
+      await select(text);
+      const version = () => evaluate((vscode) => vscode.window.activeTextEditor.document.version);
+      const before = await version();
+      await page.keyboard.insertText(replacement);
+      while ((await version()) === before) await page.waitForTimeout(10);
+    },
+    async hover(text) {
+      await select(text);
+      await execute("editor.action.showHover");
+      const hover = page.locator(".monaco-hover:visible").filter({ hasNotText: "Loading..." }).first();
+      await hover.waitFor();
+      return hover;
+    },
+    codeLenses: () => textsOf(page.locator(".codelens-decoration a:visible")),
+    clickCodeLens: (title) => page.locator(".codelens-decoration a:visible", { hasText: title }).first().click(),
+
+    /** Every diagnostic, as "file:line code: message". */
+    problems: () =>
+      evaluate((vscode) => {
+        const describe = (uri, { range, code, message }) =>
+          `${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1} ${code?.value ?? code}: ${message}`;
+        return vscode.languages.getDiagnostics().flatMap(([uri, found]) => found.map((one) => describe(uri, one)));
+      }),
+    statusBar: () => textsOf(page.locator(".statusbar-item:visible")),
+    clickStatus: (text) => page.locator(".statusbar-item", { hasText: text }).first().click(),
+    notifications: () => textsOf(page.locator(".notification-list-item-message")),
+    clickNotification: (button) =>
+      page.locator(".notification-list-item").getByRole("button", { name: button }).first().click(),
+    dialog: async () => (await textsOf(page.locator(".monaco-dialog-box .dialog-message-container")))[0],
+    clickDialog: (button) =>
+      page.locator(".monaco-dialog-box").getByRole("button", { name: button, exact: true }).click(),
+
+    /** The visible rows of the view with this title. */
+    tree: (title) => textsOf(pane(title).getByRole("treeitem")),
+    async expand(title, text) {
+      const item = treeItem(title, text);
+      if ((await item.getAttribute("aria-expanded")) === "false") await item.locator(".monaco-tl-twistie").click();
+    },
+    /** Clicks one of the icons that a tree's row shows under the mouse. */
+    async clickInline(title, text, action) {
+      await treeItem(title, text).hover();
+      await treeItem(title, text).getByRole("button", { name: action }).click();
+    },
+
+    /** The page inside the visible webview. */
+    webview: () => page.locator("iframe.webview.ready:visible").last().contentFrame().frameLocator("#active-frame"),
+  };
+}
