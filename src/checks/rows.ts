@@ -1,0 +1,64 @@
+import { assumedColumn, existingColumns, type CheckedColumn } from "./columns";
+import type { CheckedDatabase, CheckSetting, Measurement, Probe } from "./definition";
+
+interface Scoped {
+  readonly where?: string;
+  readonly scope?: "partition" | "table";
+}
+
+/** The rows that a typed check looks at: its partition, and what its `where` keeps. */
+export interface CheckedRows {
+  /** "FROM … WHERE …", narrowed further by `conditions`. */
+  from(table: string, ...conditions: string[]): string;
+  count(database: CheckedDatabase, table: string): Promise<number>;
+}
+
+export function checkedRows({ where, scope }: Scoped, { partition, render }: CheckSetting): CheckedRows {
+  const filters = [scope === "table" ? undefined : partition, where && render(where, "where")];
+  const from = (table: string, ...conditions: string[]): string => {
+    const all = [...filters.filter((filter) => filter !== undefined).map(parenthesised), ...conditions];
+    return `FROM ${table}${all.length > 0 ? ` WHERE ${all.join(" AND ")}` : ""}`;
+  };
+  return { from, count: (database, table) => database.number(`SELECT COUNT(*) ${from(table)}`) };
+}
+
+/** Keeps an OR inside the condition, and the closing parenthesis out of a comment at its end. */
+export function parenthesised(condition: string): string {
+  return /--|#|\/\//.test(condition) ? `(${condition}\n)` : `(${condition})`;
+}
+
+interface ColumnProbe {
+  readonly key: "column" | "columns";
+  readonly names: readonly string[];
+  sql(table: string, columns: CheckedColumn[]): string;
+  /** By default each row of `sql` is a violation. */
+  measure?(database: CheckedDatabase, sql: string): Promise<Omit<Measurement, "checked"> & Partial<Measurement>>;
+}
+
+/** A probe whose SQL is built from columns that were found in the table. */
+export function probeColumns(rows: CheckedRows, { syntax, render }: CheckSetting, probe: ColumnProbe): Probe {
+  const names = [...new Set(probe.names.map((name) => render(name, probe.key)))];
+  const assumed = names.map((name) => assumedColumn(name, syntax));
+  return {
+    sql: (table) => probe.sql(table, assumed),
+    async measure(database, table) {
+      const sql = probe.sql(table, await existingColumns(database, table, names, syntax));
+      const measured = await (probe.measure ? probe.measure(database, sql) : database.violations(sql));
+      return { sql, checked: () => rows.count(database, table), ...measured };
+    },
+  };
+}
+
+/** A probe for the rows whose value in one column meets `violates`. A NULL never does. */
+export function probeValues(
+  spec: Scoped & { readonly column: string },
+  setting: CheckSetting,
+  violates: (column: CheckedColumn) => string,
+): Probe {
+  const rows = checkedRows(spec, setting);
+  return probeColumns(rows, setting, {
+    key: "column",
+    names: [spec.column],
+    sql: (table, [column]) => `SELECT * ${rows.from(table, `${column!.sql} IS NOT NULL`, `(${violates(column!)})`)}`,
+  });
+}

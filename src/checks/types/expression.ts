@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { defineCheck } from "../definition";
+import { nonBlank, typedCheckKeys } from "../keys";
+import { checkedRows, parenthesised } from "../rows";
+
+export const expression = defineCheck({
+  schema: z.strictObject({
+    type: z.literal("expression").describe("A condition holds for every row."),
+    ...typedCheckKeys,
+    expression: nonBlank.describe("A SQL condition. A row violates it when it is false, not when it is NULL."),
+  }),
+  prepare(spec, setting) {
+    const rows = checkedRows(spec, setting);
+    const violates = `NOT ${parenthesised(setting.render(spec.expression, "expression"))}`;
+    const sql = (table: string): string => `SELECT * ${rows.from(table, violates)}`;
+    return {
+      sql,
+      measure: async (database, table) => ({
+        ...(await database.violations(sql(table))),
+        checked: () => rows.count(database, table),
+      }),
+    };
+  },
+});

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { count } from "../../model/text";
+import { defineCheck } from "../definition";
+import { requireBounds, typedCheckKeys } from "../keys";
+import { checkedRows } from "../rows";
+
+export const rowCount = defineCheck({
+  schema: z
+    .strictObject({
+      type: z.literal("row_count").describe("The number of rows is within bounds."),
+      ...typedCheckKeys,
+      min: z.int().min(0).optional().describe("The fewest rows that pass."),
+      max: z.int().min(0).optional().describe("The most rows that pass."),
+    })
+    .superRefine(requireBounds),
+  prepare({ min = 0, max = Infinity, ...spec }, setting) {
+    const rows = checkedRows(spec, setting);
+    return {
+      sql: (table) => `SELECT COUNT(*) ${rows.from(table)}`,
+      async measure(database, table) {
+        const found = await rows.count(database, table);
+        const bound = found < min ? `at least ${min}` : `at most ${max}`;
+        return {
+          violations: Math.max(0, min - found, found - max),
+          explanation: `${count(found, "row")}, expected ${bound}`,
+          checked: () => found,
+        };
+      },
+    };
+  },
+});
