@@ -1,0 +1,146 @@
+import { unescape } from "node:querystring";
+import type { ConnectionSettings, Engine } from "../model/connection";
+import { Refusal } from "../model/refusal";
+
+const TLS_OPTIONS = ["sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword"];
+
+/** What each engine takes in `options`, or in its URL's query. */
+export const ENGINE_OPTIONS: Readonly<Record<Engine, readonly string[]>> = {
+  sqlite: [],
+  postgres: [...TLS_OPTIONS, "connect_timeout", "application_name", "options", "channel_binding"],
+  mysql: [...TLS_OPTIONS, "connect_timeout", "charset", "unix_socket"],
+  trino: [...TLS_OPTIONS, "connect_timeout", "token", "source", "timezone"],
+  spark: [...TLS_OPTIONS, "connect_timeout", "auth"],
+  snowflake: [
+    ...["connect_timeout", "account", "role", "warehouse", "authenticator", "token", "protocol"],
+    ...["private_key", "private_key_file", "private_key_passphrase"],
+  ],
+};
+
+const SCHEMES: Readonly<Record<Engine, readonly string[]>> = {
+  sqlite: ["sqlite", "sqlite3"],
+  postgres: ["postgres", "postgresql"],
+  mysql: ["mysql", "mariadb"],
+  trino: ["trino", "https", "http"],
+  spark: ["spark", "spark_sql", "spark-sql", "hive", "hive2", "hiveserver2"],
+  snowflake: ["snowflake"],
+};
+
+/** Other clients' names for the same settings, in lower case. */
+const ALIASES: ReadonlyMap<string, string> = new Map([
+  ["dbname", "database"],
+  ["db", "database"],
+  ["catalog", "database"],
+  ["currentschema", "schema"],
+  ["ssl-mode", "sslmode"],
+  ["ssl_mode", "sslmode"],
+  ["ssl-ca", "sslrootcert"],
+  ["ssl_ca", "sslrootcert"],
+  ["ssl-cert", "sslcert"],
+  ["ssl_cert", "sslcert"],
+  ["ssl-key", "sslkey"],
+  ["ssl_key", "sslkey"],
+  ["access_token", "token"],
+  ["accesstoken", "token"],
+  ["private_key_file_pwd", "private_key_passphrase"],
+]);
+
+const URL_PARTS = /^(?:jdbc:)?([a-z][\w.-]*)(?:\+\w+)?:\/\/(?:([^/?]*)@)?([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/is;
+const HOST_AND_PORT = /^(?:\[([\da-f:.]+)\]|([^:,]*))(?::(\d*))?$/i;
+
+export interface UrlParts {
+  readonly scheme: string;
+  readonly user?: string;
+  readonly password?: string;
+  readonly host?: string;
+  readonly port?: string;
+  /** Without its leading slash. */
+  readonly path?: string;
+  /** Not yet decoded, since clients disagree on what `+` means. */
+  readonly query: string;
+}
+
+export function engineOfScheme(scheme: string): Engine | undefined {
+  return (Object.keys(SCHEMES) as Engine[]).find((engine) => SCHEMES[engine].includes(scheme.toLowerCase()));
+}
+
+export function settingName(spelling: string): string {
+  return ALIASES.get(spelling.toLowerCase()) ?? spelling.toLowerCase();
+}
+
+/**
+ * Undefined when the text is not a URL. `new URL` will not do: it refuses the empty host of a socket connection, and
+ * takes the rest of a password with `#` or `/` in it for a host or a path, which would then show up in messages.
+ */
+export function splitUrl(url: string): UrlParts | undefined {
+  const [, scheme, login, authority = "", path, query = ""] = URL_PARTS.exec(url.trim()) ?? [];
+  const address = HOST_AND_PORT.exec(authority);
+  const hasStrayAt = authority !== "" && (path?.includes("@") || /(^|&)[^=&]*@/.test(query));
+  if (scheme === undefined || !address || hasStrayAt) return undefined;
+  const [user, ...password] = login?.split(":") ?? [];
+  const decode = (text: string | undefined): string | undefined => (text ? unescape(text) : undefined);
+  return {
+    scheme: scheme.toLowerCase(),
+    user: decode(user),
+    password: decode(password.join(":")),
+    host: decode(address[1] ?? address[2]),
+    port: decode(address[3]),
+    path: decode(path),
+    query,
+  };
+}
+
+/** The same settings with `url` spread over the other keys. A key that is set beside the URL wins. */
+export function spreadUrl({ url, ...settings }: ConnectionSettings): ConnectionSettings {
+  const { id, type } = settings;
+  const given = { ...(url === undefined ? {} : valuesInUrl(url, settings)), ...renamed(settings.options ?? {}) };
+  const { host, port, user, password, database, schema, path, ...options } = given;
+  const unknown = Object.keys(options).find((name) => !ENGINE_OPTIONS[type].includes(name));
+  if (unknown !== undefined) {
+    const known = ENGINE_OPTIONS[type].join(", ") || "none";
+    throw invalidConnection(id, `${type} has no option "${unknown}". Its options are: ${known}`);
+  }
+  return {
+    ...settings,
+    path: settings.path ?? path,
+    host: settings.host || host,
+    port: portNumber(id, settings.port ?? port),
+    user: settings.user || user,
+    password: settings.password || password,
+    database: settings.database || database,
+    schema: settings.schema || schema,
+    options: options as Record<string, string>,
+  };
+}
+
+export function portNumber(id: string, port: string | number | undefined): number | undefined {
+  if (port === undefined || port === "") return undefined;
+  if (/^\d+$/.test(String(port)) && Number(port) >= 1 && Number(port) <= 65_535) return Number(port);
+  throw invalidConnection(id, "its port must be a number from 1 to 65535");
+}
+
+export function invalidConnection(id: string, cause: string): Refusal {
+  return new Refusal("project", `The connection "${id}" is not valid: ${cause}.`);
+}
+
+export const URL_HINT =
+  "must look like scheme://user:password@host:port/database, with any / ? or % in the password percent-encoded";
+
+type Values = Record<string, string | undefined>;
+
+function valuesInUrl(url: string, { id, type }: ConnectionSettings): Values {
+  const parts = splitUrl(url);
+  if (!parts) throw invalidConnection(id, `its URL ${URL_HINT}`);
+  const { scheme, path, query, ...login } = parts;
+  if (engineOfScheme(scheme) !== type) throw invalidConnection(id, `its URL must start with ${type}://`);
+  const { ssl, ...asked } = renamed(Object.fromEntries(new URLSearchParams(query.replaceAll("+", "%2B"))));
+  if (type === "sqlite") return { path: [login.host, path].filter(Boolean).join("/"), ...asked };
+  const [database, schema] = path?.split("/").map((name) => name || undefined) ?? [];
+  const encrypted = ssl === undefined ? { https: true, http: false }[scheme] : !/^(false|0)$/i.test(ssl);
+  const tls = encrypted === undefined ? {} : { sslmode: encrypted ? "verify-full" : "disable" };
+  return { ...login, database, schema, ...tls, ...asked };
+}
+
+function renamed(values: Values): Values {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [settingName(name), value]));
+}
