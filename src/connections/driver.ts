@@ -1,0 +1,65 @@
+import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
+import type { Account } from "../model/editor-channel";
+import type { Rows } from "../model/session";
+
+export interface Surroundings {
+  /** Relative paths start here. */
+  readonly root: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+}
+
+/** Works out where settings lead, with the URL already spread over them. Loads no library and connects to nothing. */
+export type Driver = (settings: ConnectionSettings, surroundings: Surroundings) => Database;
+
+export interface Database {
+  readonly identity: DatabaseIdentity;
+  readonly hasLocks: boolean;
+  /** How many sessions may be open at once. Absent for no limit. */
+  readonly capacity?: number;
+  /** Whose password to ask for, if the server wants one and none is configured. */
+  readonly account?: Account;
+  /** The settings with the engine's defaults and variables filled in. */
+  readonly settings: ConnectionSettings;
+  /** Gives up, and frees its socket, when the signal aborts. */
+  connect(password: string | undefined, signal: AbortSignal): Promise<Link>;
+}
+
+export interface Statement {
+  readonly sql: string;
+  /** Absent when the statement is to run to its end and its rows are to be discarded. */
+  readonly maxRows?: number;
+  readonly readOnly?: boolean;
+  readonly onStarted?: (queryId: string) => void;
+}
+
+export type Fetch = (sql: string, maxRows: number) => Promise<Rows>;
+
+/** The part of a session that differs from engine to engine. */
+export interface Link {
+  readonly locks?: Locks;
+  isAlive(): boolean;
+  run(statement: Statement): Promise<Rows>;
+  /** Asks the server to stop the running statement, which then rejects. May be called again. */
+  cancel(): Promise<void>;
+  /** Rows of schema, table, column and type, with each table's columns in order. */
+  catalog(fetch: Fetch): Promise<Rows["rows"]>;
+  inTransaction(): Promise<boolean>;
+  reset(): Promise<void>;
+  /** Resets and unlocks for the next user. Absent when the engine's sessions are not to be reused. */
+  recycle?(): Promise<void>;
+  /** Only on engines without locks. */
+  stopQuery?(queryId: string, signal?: AbortSignal): Promise<void>;
+  /** Makes a running statement reject. Never rejects itself. */
+  close(): Promise<void>;
+}
+
+export interface Locks {
+  take(tables: readonly string[]): Promise<boolean>;
+  areHeld(tables: readonly string[]): Promise<boolean>;
+}
+
+/** The server turned a login down, and might accept it with a password. */
+export class LoginRefused extends Error {}
+
+/** The engine cannot use a query as a subquery, because two of its columns have one name. */
+export class DuplicateColumns extends Error {}

@@ -1,0 +1,39 @@
+import { spreadUrl } from "../config/connection-url";
+import type { ConnectionSettings, Engine } from "../model/connection";
+import { Refusal } from "../model/refusal";
+import type { Connection } from "../model/session";
+import type { Driver, Surroundings } from "./driver";
+import { createLogin, type AskPassword } from "./login";
+import { createPool } from "./pool";
+import { postgres } from "./postgres/driver";
+import { createSession } from "./session";
+import { sqlite } from "./sqlite/driver";
+
+const DRIVERS: Readonly<Partial<Record<Engine, Driver>>> = { sqlite, postgres };
+
+export interface ConnectionOptions extends Surroundings {
+  /** Called at most once, when the server wants a password and none is configured. */
+  readonly askPassword?: AskPassword;
+}
+
+/** Loads no driver and connects to nothing until a session is acquired. Throws a Refusal for settings that are wrong. */
+export function openConnection(settings: ConnectionSettings, options: ConnectionOptions): Connection {
+  const engine = settings.type;
+  const driver = DRIVERS[engine];
+  if (!driver) throw new Refusal("project", `There is no driver for ${engine}.`);
+  const database = driver(spreadUrl(settings), options);
+  const login = createLogin(database, options.askPassword);
+  const pool = createPool(login.connect, database.capacity);
+  return {
+    id: settings.id,
+    engine,
+    database: database.identity,
+    protected: settings.protected,
+    hasLocks: database.hasLocks,
+    async acquire(signal) {
+      const link = await pool.take(signal);
+      return createSession({ link, engine, describe: login.describe, giveBack: () => pool.giveBack(link) });
+    },
+    close: () => pool.close(),
+  };
+}

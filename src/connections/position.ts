@@ -1,0 +1,29 @@
+/** The UTF-16 offset after so many characters, as engines count them, from `start`. */
+export function offsetOfCharacter(sql: string, characters: number, start = 0): number {
+  let offset = start;
+  for (let seen = 0; seen < characters && offset < sql.length; seen++) {
+    offset += sql.codePointAt(offset)! > 0xffff ? 2 : 1;
+  }
+  return offset;
+}
+
+/** The line starts at 1 and the column at 0. */
+export function offsetOfPosition(sql: string, line: number, column: number): number | undefined {
+  let start = 0;
+  for (let passed = 1; passed < line; passed++) {
+    start = sql.indexOf("\n", start) + 1;
+    if (start === 0) return undefined;
+  }
+  return offsetOfCharacter(sql, column, start);
+}
+
+/** For an engine that only quotes the word at fault: where it is, provided that it occurs just once. */
+export function offsetOfOnly(sql: string, word: string | undefined): number | undefined {
+  if (!word) return undefined;
+  const isInsideWord = (at: number): boolean => /^\w\w$/.test(sql.slice(at - 1, at + 1));
+  const places: number[] = [];
+  for (let at = sql.indexOf(word); at >= 0 && places.length < 2; at = sql.indexOf(word, at + 1)) {
+    if (!isInsideWord(at) && !isInsideWord(at + word.length)) places.push(at);
+  }
+  return places.length === 1 ? places[0] : undefined;
+}

@@ -1,0 +1,92 @@
+import fs from "node:fs";
+import os from "node:os";
+import type { ClientConfig } from "pg";
+import { portNumber } from "../../config/connection-url";
+import type { ConnectionSettings } from "../../model/connection";
+import { messageOf } from "../../model/refusal";
+import { LoginRefused, type Driver, type Surroundings } from "../driver";
+import { sslModeOf, tlsOptions } from "../tls";
+import { connectLink } from "./link";
+
+const SOCKET_DIRECTORY = "/var/run/postgresql";
+
+const OPTION_VARIABLES = {
+  sslmode: "PGSSLMODE",
+  sslrootcert: "PGSSLROOTCERT",
+  sslcert: "PGSSLCERT",
+  sslkey: "PGSSLKEY",
+  connect_timeout: "PGCONNECT_TIMEOUT",
+  application_name: "PGAPPNAME",
+  options: "PGOPTIONS",
+  channel_binding: "PGCHANNELBINDING",
+};
+
+/** What makes libpq try again without TLS when it is only preferred. */
+const TLS_DECLINED = /does not support SSL|pg_hba\.conf.*SSL/;
+
+export const postgres: Driver = (given, { root, env }) => {
+  const settings = withDefaults(given, env);
+  const { host, port, user, database, schema = "public", options } = settings;
+  let sslMode = host.startsWith("/") ? "disable" : sslModeOf(settings, "prefer");
+
+  const configOf = (password: string | undefined): ClientConfig => ({
+    host,
+    port,
+    user,
+    database,
+    password() {
+      if (password === undefined) throw new LoginRefused("the server wants a password, and none is set");
+      return password;
+    },
+    ssl: tlsOptions(sslMode, settings, root) ?? false,
+    enableChannelBinding: options.channel_binding !== "disable",
+    application_name: options.application_name ?? "tollkeeper",
+    options: startupOptions(settings),
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 60_000,
+  });
+
+  return {
+    settings,
+    identity: { engine: "postgres", host, port, database, schema },
+    hasLocks: true,
+    account: { engine: "postgres", host, port, user },
+    async connect(password, signal) {
+      const mayFallBack = sslMode === "prefer";
+      try {
+        return await connectLink(configOf(password), signal);
+      } catch (error) {
+        if (!mayFallBack || !TLS_DECLINED.test(messageOf(error))) throw error;
+        const link = await connectLink({ ...configOf(password), ssl: false }, signal);
+        sslMode = "disable";
+        return link;
+      }
+    },
+  };
+};
+
+type Complete = ConnectionSettings & Required<Pick<ConnectionSettings, "host" | "port" | "user" | "options">>;
+
+/** Fills the gaps as libpq does. */
+function withDefaults(settings: ConnectionSettings, env: Surroundings["env"]): Complete {
+  const host = settings.host || env.PGHOST || (fs.existsSync(SOCKET_DIRECTORY) ? SOCKET_DIRECTORY : "localhost");
+  const user = settings.user || env.PGUSER || os.userInfo().username;
+  const inherited = Object.entries(OPTION_VARIABLES).flatMap(([option, variable]) =>
+    env[variable] ? [[option, env[variable]] as const] : [],
+  );
+  return {
+    ...settings,
+    host: host.startsWith("/") ? host : host.toLowerCase(),
+    port: settings.port ?? portNumber(settings.id, env.PGPORT) ?? 5432,
+    user,
+    password: settings.password || env.PGPASSWORD || undefined,
+    database: settings.database || env.PGDATABASE || user,
+    options: { ...Object.fromEntries(inherited), ...settings.options },
+  };
+}
+
+/** A setting given at start-up is what RESET and DISCARD go back to. */
+function startupOptions({ schema, options }: Complete): string {
+  const searchPath = schema && `-c search_path="${schema.replaceAll('"', '""').replace(/[\\\s]/g, "\\$&")}"`;
+  return [options.options, searchPath].filter(Boolean).join(" ");
+}

@@ -1,0 +1,70 @@
+import type { Engine } from "../model/connection";
+import { EngineError, type Session, type StatementOptions } from "../model/session";
+import { runCancellable } from "./cancel";
+import type { Fetch, Link } from "./driver";
+import { bareQuery, countRows, fetchWithin, tablesOf } from "./queries";
+
+export interface Loan {
+  readonly link: Link;
+  readonly engine: Engine;
+  /** What an error says, without secrets. */
+  readonly describe: (error: unknown) => string;
+  readonly giveBack: () => Promise<void>;
+}
+
+/** What every engine's session does alike, on top of what its link does. */
+export function createSession({ link, engine, describe, giveBack }: Loan): Session {
+  const locked = new Set<string>();
+  let released: Promise<void> | undefined;
+
+  /** Lets nothing out but an abort's reason or an EngineError with no secret in it. */
+  async function guarded<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (released) throw new EngineError("The session has been released.");
+    try {
+      const result = await work();
+      signal?.throwIfAborted();
+      return result;
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw new EngineError(describe(error), error instanceof EngineError ? error.offset : undefined);
+    }
+  }
+
+  function reading<T>(
+    { signal, onStarted, readOnly }: StatementOptions & { readonly readOnly?: boolean } = {},
+    read: (fetch: Fetch) => Promise<T>,
+  ): Promise<T> {
+    return guarded(
+      () => read((sql, maxRows) => runCancellable(link, { sql, maxRows, readOnly, onStarted }, signal)),
+      signal,
+    );
+  }
+
+  return {
+    async execute(sql, { signal, onStarted } = {}) {
+      await guarded(() => runCancellable(link, { sql, onStarted }, signal), signal);
+    },
+    query: (sql, options) =>
+      reading(options, (fetch) => fetchWithin(fetch, ["", ""], bareQuery(sql, engine), options.maxRows)),
+    count: (sql, options) => reading(options, (fetch) => countRows(fetch, bareQuery(sql, engine), options.maxRows)),
+    async columns(table, options) {
+      return (await reading(options, (fetch) => fetch(`SELECT * FROM ${table} LIMIT 0`, 0))).columns;
+    },
+    catalog: (options) => reading(options, async (fetch) => tablesOf(await link.catalog(fetch))),
+    inTransaction: () => guarded(() => link.inTransaction()),
+    reset: () => guarded(() => link.reset()),
+    async tryLock(tables) {
+      const wanted = [...new Set(tables)].filter((table) => !locked.has(table)).sort();
+      if (!link.locks || wanted.length === 0) return true;
+      const isTaken = await guarded(() => link.locks!.take(wanted));
+      if (isTaken) for (const table of wanted) locked.add(table);
+      return isTaken;
+    },
+    async holdsLocks() {
+      if (released || !link.isAlive()) return false;
+      return link.locks?.areHeld([...locked]).catch(() => false) ?? true;
+    },
+    stopQuery: (queryId, { signal } = {}) => guarded(async () => link.stopQuery?.(queryId, signal), signal),
+    release: () => (released ??= giveBack()),
+  };
+}

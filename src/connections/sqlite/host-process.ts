@@ -1,0 +1,48 @@
+import { fork } from "node:child_process";
+import path from "node:path";
+import type { Reply, Request } from "./protocol";
+
+export interface HostProcess {
+  isRunning(): boolean;
+  ask(request: Request): Promise<Reply>;
+  /** Resolves when the process has ended, and so no longer holds any lock. */
+  kill(): Promise<void>;
+}
+
+export function startHost(file: string, directory: string): HostProcess {
+  const child = fork(path.join(BUNDLE_DIRECTORY, "sqlite-host.js"), [file], {
+    cwd: directory,
+    // In the desktop editor `process.execPath` is Electron.
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
+    execArgv: [],
+    serialization: "advanced",
+    stdio: ["pipe", "ignore", "pipe", "ipc"],
+  });
+  let pending: { resolve(reply: Reply): void; reject(error: Error): void } | undefined;
+  let end: Error | undefined;
+  let stderr = "";
+  child.stderr!.on("data", (text: Buffer) => (stderr += text.toString()));
+  child.on("message", (reply: Reply) => pending?.resolve(reply));
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(error.message));
+    child.on("close", (code, signal) => resolve(/^\w*Error.*/m.exec(stderr)?.[0] ?? signal ?? `exit code ${code}`));
+  }).then((cause) => {
+    end = new Error(`The SQLite process ended (${cause}).`);
+    pending?.reject(end);
+  });
+
+  return {
+    isRunning: () => !end && child.connected,
+    ask: (request) =>
+      new Promise((resolve, reject) => {
+        if (end) return reject(end);
+        pending = { resolve, reject };
+        // A request that cannot be sent is rejected when the process closes.
+        child.send(request, () => undefined);
+      }),
+    kill() {
+      child.kill("SIGKILL");
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,94 @@
+// The program that runs users' SQL on one SQLite file. Only killing a process stops a statement in better-sqlite3.
+import fs from "node:fs";
+import { Worker } from "node:worker_threads";
+import Sqlite from "better-sqlite3";
+import { messageOf } from "../../model/refusal";
+import type { Rows } from "../../model/session";
+import { errorOffset } from "./error-offset";
+import type { Reply, Request } from "./protocol";
+import { readRows, type Stored } from "./rows";
+
+const BUSY_TIMEOUT_MS = 15_000;
+
+/** Runs in a thread of its own, since the main one hears nothing during a statement. */
+const DIE_WITH_PARENT = `
+  new (require("node:net").Socket)({ fd: 0, writable: false })
+    .on("close", () => process.kill(process.pid, "SIGKILL"))
+    .resume();`;
+
+function serve(file: string): void {
+  let database: Sqlite.Database | undefined;
+  let lock: Sqlite.Database | undefined;
+
+  function answer(request: Request): Rows | undefined {
+    if (request.type === "run") {
+      database ??= openDatabase(file);
+      if (request.maxRows !== undefined) return readRows(database, request.sql, request.maxRows, request.readOnly);
+      database.exec(request.sql);
+    }
+    if (request.type === "open") verify(file);
+    if (request.type === "lock") lock ??= takeLock(file);
+    if (request.type === "reset" || request.type === "recycle") {
+      // Closing forgets every pragma, attachment and temporary table, and notices a file that was replaced.
+      database?.close();
+      database = undefined;
+    }
+    if (request.type === "recycle") {
+      lock?.close();
+      lock = undefined;
+    }
+    return undefined;
+  }
+
+  process.on("message", (request: Request) => {
+    let outcome: Pick<Reply, "rows" | "error" | "offset">;
+    try {
+      outcome = { rows: answer(request) };
+    } catch (error) {
+      const message = messageOf(error);
+      const offset = database && request.type === "run" ? errorOffset(database, request.sql, message) : undefined;
+      outcome = { error: message, offset };
+    }
+    process.send!({ ...outcome, inTransaction: database?.inTransaction ?? false, isLocked: !!lock } satisfies Reply);
+  });
+}
+
+function openDatabase(file: string): Sqlite.Database {
+  const database = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+  // As in the sqlite3 shell. With them on, DROP TABLE would delete rows of other tables.
+  database.pragma("foreign_keys = OFF");
+  let last = { pattern: "", regex: new RegExp("") };
+  database.function("regexp", { deterministic: true, safeIntegers: true }, (pattern: Stored, text: Stored) => {
+    if (pattern === null || text === null) return null;
+    if (last.pattern !== pattern) last = { pattern: String(pattern), regex: new RegExp(String(pattern)) };
+    return last.regex.test(String(text)) ? 1n : 0n;
+  });
+  return database;
+}
+
+/** Fails on a file that is no database, without waiting for a writer. */
+function verify(file: string): void {
+  unlessBusy(file, "PRAGMA schema_version")?.close();
+}
+
+/** The operating system frees this lock when the process has really ended, however it ends. */
+function takeLock(file: string): Sqlite.Database | undefined {
+  const realFile = fs.existsSync(file) ? fs.realpathSync(file) : file;
+  return unlessBusy(`${realFile}-tollkeeper-lock`, "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+}
+
+function unlessBusy(file: string, sql: string): Sqlite.Database | undefined {
+  const database = new Sqlite(file, { timeout: 0 });
+  try {
+    return database.exec(sql);
+  } catch (error) {
+    database.close();
+    if (error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY")) return undefined;
+    throw error;
+  }
+}
+
+// A terminal's Ctrl-C reaches this process too, but it is for the parent to act on.
+process.on("SIGINT", () => undefined);
+new Worker(DIE_WITH_PARENT, { eval: true }).unref();
+serve(process.argv[2]!);

@@ -1,0 +1,50 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { ConnectionOptions } from "node:tls";
+import { invalidConnection } from "../config/connection-url";
+import type { ConnectionSettings } from "../model/connection";
+
+export type SslMode = "disable" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+/** libpq's names, and MySQL's for the same. */
+const MODES: ReadonlyMap<string, SslMode> = new Map([
+  ["disable", "disable"],
+  ["disabled", "disable"],
+  ["allow", "prefer"],
+  ["prefer", "prefer"],
+  ["preferred", "prefer"],
+  ["require", "require"],
+  ["required", "require"],
+  ["verify-ca", "verify-ca"],
+  ["verify-full", "verify-full"],
+  ["verify-identity", "verify-full"],
+]);
+
+/** Whoever names a certificate authority wants the server verified, so that is the default then. */
+export function sslModeOf({ id, options = {} }: ConnectionSettings, fallback: SslMode): SslMode {
+  const { sslmode, sslrootcert } = options;
+  if (sslmode === undefined) return sslrootcert ? "verify-full" : fallback;
+  const mode = MODES.get(sslmode.toLowerCase().replace("_", "-"));
+  if (!mode) throw invalidConnection(id, "sslmode must be disable, prefer, require, verify-ca or verify-full");
+  if (mode === "require" && sslrootcert) return sslrootcert === "system" ? "verify-full" : "verify-ca";
+  return mode;
+}
+
+/** Undefined when the connection is not to be encrypted. */
+export function tlsOptions(
+  mode: SslMode,
+  { options = {} }: ConnectionSettings,
+  root: string,
+): ConnectionOptions | undefined {
+  if (mode === "disable") return undefined;
+  const read = (file: string | undefined): Buffer | undefined =>
+    file ? fs.readFileSync(path.resolve(root, file)) : undefined;
+  return {
+    ca: options.sslrootcert === "system" ? undefined : read(options.sslrootcert),
+    cert: read(options.sslcert),
+    key: read(options.sslkey),
+    passphrase: options.sslpassword,
+    rejectUnauthorized: mode === "verify-ca" || mode === "verify-full",
+    ...(mode === "verify-full" ? {} : { checkServerIdentity: () => undefined }),
+  };
+}
