@@ -1,0 +1,173 @@
+import { Fault, TemplateError } from "../error";
+import type { Output } from "../source-map";
+import type { Template } from "../syntax/parse";
+import type { Expression, Node, NodeOf } from "../syntax/tree";
+import { asText, itemsOf, Unknown, type Dict, type Value } from "../values/value";
+import { evaluate, holds, printed } from "./evaluate";
+import { isSurvivable, placed, textAt, undefinedError } from "./faults";
+import { innerScope, type Scope } from "./run";
+
+export function execute(nodes: readonly Node[], scope: Scope, output: Output): void {
+  const { run } = scope;
+  for (const node of nodes) {
+    if (output.isMapped && scope.template === output.source) run.sourceSpan = node.span;
+    try {
+      run.budget.nested(() => executeNode(node, scope, output));
+    } catch (fault) {
+      const error = placed(fault, node.span, scope);
+      if (!isSurvivable(error, scope)) throw error;
+      run.guesswork!.report(error);
+      if (node.kind !== "include") continue;
+      write(
+        run.guesswork!.hole(new Unknown([textAt(node.path.span, scope)], "derived"), run.sourceSpan),
+        node,
+        scope,
+        output,
+      );
+    }
+  }
+}
+
+function executeNode(node: Node, scope: Scope, output: Output): void {
+  switch (node.kind) {
+    case "text":
+      return write(scope.template.source.slice(node.span.start, node.span.end), node, scope, output);
+    case "output":
+      return executeOutput(node, scope, output);
+    case "do":
+      evaluate(node.value, scope);
+      return;
+    case "if":
+      return execute(
+        node.branches.find(({ condition }) => !condition || holds(condition, scope))?.body ?? [],
+        scope,
+        output,
+      );
+    case "for":
+      return executeLoop(node, scope, output);
+    case "set":
+      return assign(node.target, evaluate(node.value, scope), scope);
+    case "with": {
+      const inner = innerScope(scope);
+      for (const { target, value } of node.assignments) assign(target, evaluate(value, scope), inner);
+      return execute(node.body, inner, output);
+    }
+    case "include": {
+      const template = load(node.path, scope, node.optional);
+      return template && execute(template.body, innerScope(scope, template), output);
+    }
+    case "import":
+      return executeImport(node, scope, output);
+  }
+}
+
+function write(text: string, { kind, span }: Node, { template, run }: Scope, output: Output): void {
+  run.budget.spend(text.length / 256);
+  output.write(text, { file: template.file, span, sourceSpan: run.sourceSpan, isVerbatim: kind === "text" });
+}
+
+function executeOutput(node: NodeOf<"output" | "do">, scope: Scope, output: Output): void {
+  const value = evaluate(node.value, scope);
+  // Hive scripts show their usage in comments, with `${name}` for what the caller's shell would fill in.
+  const isUsage = value instanceof Unknown && node.value.kind === "parameter" && isInCommentLine(node, scope.template);
+  write(isUsage ? textAt(node.span, scope) : printed(value, node.value, scope), node, scope, output);
+}
+
+function isInCommentLine({ span }: Node, { source }: Template): boolean {
+  return /\n[ \t]*--[^\n]*$/.test(
+    (span.start > 500 ? "" : "\n") + source.slice(Math.max(0, span.start - 500), span.start),
+  );
+}
+
+function executeLoop(node: NodeOf<"for">, scope: Scope, output: Output): void {
+  const { guesswork, budget } = scope.run;
+  const list = evaluate(node.items, scope);
+  if (list instanceof Unknown && !guesswork) throw undefinedError(list, node.items.span, scope);
+  const scopeFor = (item: Value): Scope => {
+    const inner = innerScope(scope);
+    budget.spend(1);
+    assign(node.target, item, inner);
+    return inner;
+  };
+  // An unknown list counts as one unknown item, and also as empty if the loop has an `else`.
+  const guessed = (unknown: Unknown): Value[] =>
+    node.otherwise.length === 0 || holds(node.items, scope) ? [new Unknown(unknown.variables, "derived")] : [];
+  const all = list instanceof Unknown ? guessed(list) : itemsOf(list);
+  budget.spend(all.length / 8);
+  const items = all.filter((item) => !node.filter || holds(node.filter, scopeFor(item)));
+  if (items.length === 0) execute(node.otherwise, innerScope(scope), output);
+  for (const [index, item] of items.entries()) {
+    const inner = scopeFor(item);
+    inner.locals.set("loop", loopVariable(items, index));
+    execute(node.body, inner, output);
+  }
+}
+
+function loopVariable(items: readonly Value[], index: number): Dict {
+  const { length } = items;
+  const loop: Dict = new Map<string, Value>([
+    ["index", index + 1],
+    ["index0", index],
+    ["revindex", length - index],
+    ["revindex0", length - index - 1],
+    ["first", index === 0],
+    ["last", index === length - 1],
+    ["length", length],
+    ["cycle", ({ positional }) => positional[index % positional.length] ?? null],
+  ]);
+  if (index > 0) loop.set("previtem", items[index - 1] ?? null);
+  return index < length - 1 ? loop.set("nextitem", items[index + 1] ?? null) : loop;
+}
+
+function assign(target: Expression, value: Value, scope: Scope): void {
+  if (target.kind === "name") {
+    scope.locals.set(target.name, value);
+  } else if (target.kind === "tuple") {
+    const items = value instanceof Unknown ? target.items.map(() => value) : itemsOf(value);
+    if (items.length !== target.items.length) {
+      throw new Fault(`There are ${target.items.length} names for ${items.length} values.`);
+    }
+    for (const [index, name] of target.items.entries()) assign(name, items[index] ?? null, scope);
+  } else {
+    const namespace = target.kind === "member" ? evaluate(target.target, scope) : undefined;
+    if (namespace instanceof Unknown && scope.run.guesswork) return;
+    if (target.kind !== "member" || !(namespace instanceof Map)) {
+      throw new Fault("Only a name, or a member of a namespace, can be set.");
+    }
+    namespace.set(printed(evaluate(target.key, scope), target.key, scope), value);
+  }
+}
+
+function executeImport({ path, names }: NodeOf<"import">, scope: Scope, output: Output): void {
+  if (scope.run.guesswork?.evaluates === false) return;
+  const template = load(path, scope, false)!;
+  const module = innerScope(scope, template);
+  execute(template.body, module, output.aside());
+  for (const [name, alias] of names) {
+    const value = name === undefined ? module.locals : module.locals.get(name);
+    if (value === undefined) throw new Fault(`${template.file} does not define "${name}".`, "include");
+    scope.locals.set(alias, value);
+  }
+}
+
+/** `path` gives a name, or a list of names of which the first that exists counts. */
+function load(path: Expression, scope: Scope, isOptional: boolean): Template | undefined {
+  const { includes, guesswork, sourceSpan } = scope.run;
+  const value = evaluate(path, scope);
+  if (guesswork?.evaluates === false)
+    throw new Fault("Included files are not read in an untrusted workspace.", "include");
+  if (value instanceof Unknown) throw undefinedError(value, path.span, scope);
+  const names = (Array.isArray(value) ? value : [value]).map(asText);
+  for (const name of names) {
+    scope.run.budget.spend(100);
+    const template = includes.find(name, scope.template.file);
+    if (template?.error)
+      throw new TemplateError(template.error.fault, template.error.message, template.error.place, sourceSpan);
+    if (template) return template;
+  }
+  if (isOptional) return undefined;
+  throw new Fault(
+    `There is no template file "${names.join('" or "')}" beside this one or in a folder above.`,
+    "include",
+  );
+}

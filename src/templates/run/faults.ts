@@ -1,0 +1,27 @@
+import type { Span } from "../../model/text";
+import { hintFor } from "../airflow";
+import { Fault, TemplateError } from "../error";
+import { undefinedFault } from "../values/print";
+import type { Unknown } from "../values/value";
+import type { Scope } from "./run";
+
+/** Gives a fault its place. Any other error stays as it is. */
+export function placed(error: unknown, span: Span, { template, run }: Scope): unknown {
+  if (!(error instanceof Fault)) return error;
+  return new TemplateError(error.kind, error.message, { file: template.file, span }, run.sourceSpan);
+}
+
+export function undefinedError(unknown: Unknown, span: Span, scope: Scope): unknown {
+  const { message, kind } = undefinedFault(unknown);
+  const hint = hintFor(unknown.variables[0] ?? "");
+  return placed(new Fault(hint ? `${message} ${hint}` : message, kind), span, scope);
+}
+
+/** Only a sketch goes on after an error, and none after a limit. */
+export function isSurvivable(error: unknown, { run }: Scope): error is TemplateError {
+  return run.guesswork !== undefined && error instanceof TemplateError && error.fault !== "limit";
+}
+
+export function textAt({ start, end }: Span, { template }: Scope): string {
+  return template.source.slice(start, end).trim();
+}

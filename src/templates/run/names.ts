@@ -1,0 +1,121 @@
+import { messageOf } from "../../model/refusal";
+import { airflowMacros, dateVariables, hasLogicalDate } from "../airflow";
+import { Fault } from "../error";
+import type { Budget } from "../limits";
+import { DateTime } from "../values/dates";
+import { GLOBALS } from "../values/globals";
+import { Unknown, type Dict, type Value } from "../values/value";
+import type { TemplateVariables } from "../variables";
+
+/** Part of `params` or `variables`. It is converted only when used, so that an unset secret beside it does no harm. */
+export class Setting {
+  constructor(
+    readonly json: unknown,
+    readonly path: string,
+  ) {}
+
+  get isObject(): boolean {
+    return typeof this.json === "object" && this.json !== null && !Array.isArray(this.json);
+  }
+
+  child(key: string): Setting | undefined {
+    const json: unknown = this.isObject ? Object.getOwnPropertyDescriptor(this.json, key)?.value : undefined;
+    return json === undefined ? undefined : new Setting(json, this.path ? `${this.path}.${key}` : key);
+  }
+}
+
+/** The names that a template has without defining them. */
+export interface Names {
+  variable(name: string): Value | Setting | undefined;
+  /** `${name}` */
+  parameter(name: string): Value | Setting | undefined;
+  valueOf(setting: Setting): Value;
+}
+
+export interface NameOptions {
+  readonly budget: Budget;
+  readonly isStrict: boolean;
+  /** Renders a parameter whose value is a template. */
+  readonly render: (text: string, path: string) => Value;
+}
+
+export function createNames(given: TemplateVariables, options: NameOptions): Names {
+  const params = new Setting(given.params, "params");
+  const variables = new Setting(given.variables, "");
+  const context = new Map(Object.entries(given.context));
+  const isDatedByRun = hasLogicalDate(given.context);
+  const converting = new Set<string>();
+  const converted = new Map<string, Value>();
+  let dates: Dict | undefined;
+
+  const variable: Names["variable"] = (name) => {
+    if (name === "params") return params;
+    if (name === "macros") return macros();
+    dates ??= dateVariables(isDatedByRun ? given.context : { ...given.variables, ...given.context });
+    const date = dates.get(name);
+    if (date instanceof DateTime) return date;
+    if (context.has(name)) return context.get(name);
+    return (isDatedByRun ? date : undefined) ?? variables.child(name) ?? date ?? GLOBALS.get(name);
+  };
+
+  const macros = (): Value => {
+    const own = variables.child("macros");
+    const added = own && valueOf(own);
+    return new Map([...airflowMacros(), ...(added instanceof Map ? added : [])]);
+  };
+
+  const parameter: Names["parameter"] = (name) => {
+    if (context.has(name)) return context.get(name);
+    const param = params.child(name);
+    if (param && !converting.has(param.path)) return param;
+    const found = variable(name);
+    if (found !== undefined && typeof found !== "function") return found;
+    const within = (root: Setting): Setting | undefined =>
+      name.split(".").reduce<Setting | undefined>((setting, key) => setting?.child(key), root);
+    return name.startsWith("params.") ? within(new Setting({ params: given.params }, "")) : within(variables);
+  };
+
+  const valueOf: Names["valueOf"] = (setting) => {
+    const { path } = setting;
+    if (converting.has(path)) throw new Fault(`The value of ${path} refers to itself.`);
+    if (!converted.has(path)) {
+      converting.add(path);
+      try {
+        converted.set(
+          path,
+          options.budget.nested(() => convert(setting)),
+        );
+      } finally {
+        converting.delete(path);
+      }
+    }
+    return converted.get(path) ?? null;
+  };
+
+  const convert = ({ json, path }: Setting): Value => {
+    const inner = (item: unknown, key: string | number): Value => valueOf(new Setting(item, `${path}.${key}`));
+    if (typeof json === "string") return textValue(json, path, given.resolve, options);
+    if (typeof json === "number" || typeof json === "bigint" || typeof json === "boolean") return json;
+    if (json instanceof Date) return new DateTime({ epochMs: json.getTime(), offsetMinutes: 0 });
+    if (Array.isArray(json)) return json.map(inner);
+    if (typeof json !== "object" || json === null) return null;
+    return new Map(Object.entries(json).map(([key, item]) => [key, inner(item, key)]));
+  };
+
+  return { variable, parameter, valueOf };
+}
+
+/** The environment is filled in last, so that a secret is never read as a template. */
+function textValue(text: string, path: string, resolve: TemplateVariables["resolve"], options: NameOptions): Value {
+  const value = path.startsWith("params.") ? options.render(text, path) : text;
+  if (typeof value !== "string" || !text.includes("${env:")) return value;
+  if (!resolve) return new Unknown([path], "derived");
+  try {
+    return value.replace(/\$\{env:[^{}]*\}/g, (reference) =>
+      text.includes(reference) ? resolve(reference) : reference,
+    );
+  } catch (error) {
+    if (options.isStrict) throw new Fault(messageOf(error));
+    return new Unknown([path], "derived");
+  }
+}

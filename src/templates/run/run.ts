@@ -1,0 +1,50 @@
+import type { Span } from "../../model/text";
+import type { TemplateError } from "../error";
+import type { Budget } from "../limits";
+import type { Template } from "../syntax/parse";
+import type { Node } from "../syntax/tree";
+import type { Unknown, Value } from "../values/value";
+import type { Includes } from "./includes";
+import type { Names } from "./names";
+
+/** How a rendering treats what it does not know. Without it, anything unknown is an error. */
+export interface Guesswork {
+  /** False for a template that is not trusted: every expression is unknown. */
+  readonly evaluates: boolean;
+  /** The identifier that stands for a value. */
+  hole(unknown: Unknown, sourceSpan: Span): string;
+  /** The variables behind the holes in a text. */
+  variablesIn(text: string): string[];
+  /** Which way a condition goes in this rendering. */
+  decide(condition: string): boolean;
+  /** Something hides part of the text. */
+  report(error: TemplateError): void;
+}
+
+/** One rendering of one source. */
+export interface Run {
+  readonly budget: Budget;
+  readonly names: Names;
+  readonly includes: Includes;
+  readonly guesswork?: Guesswork;
+  /** Renders nodes to text of their own, as for a macro. */
+  capture(nodes: readonly Node[], scope: Scope): string;
+  /** The tag of the source that is being rendered, however deep in macros and includes. */
+  sourceSpan: Span;
+}
+
+export interface Scope {
+  readonly run: Run;
+  readonly template: Template;
+  readonly locals: Map<string, Value>;
+  readonly parent?: Scope;
+}
+
+export function innerScope(parent: Scope, template = parent.template): Scope {
+  return { run: parent.run, template, locals: new Map(), parent };
+}
+
+export function localNamed(name: string, scope: Scope | undefined): Value | undefined {
+  while (scope && !scope.locals.has(name)) scope = scope.parent;
+  return scope?.locals.get(name);
+}

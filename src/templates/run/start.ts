@@ -1,0 +1,49 @@
+import { Fault, TemplateError } from "../error";
+import type { Budget } from "../limits";
+import { hasTemplate } from "../scan";
+import { createOutput, type Output } from "../source-map";
+import { parseTemplate, type Template } from "../syntax/parse";
+import type { Value } from "../values/value";
+import type { TemplateVariables } from "../variables";
+import { execute } from "./execute";
+import type { Includes } from "./includes";
+import { createNames } from "./names";
+import { innerScope, type Guesswork, type Run } from "./run";
+
+export interface RunOptions {
+  readonly variables: TemplateVariables;
+  readonly budget: Budget;
+  readonly includes: Includes;
+  readonly guesswork?: Guesswork;
+}
+
+export function runTemplate(template: Template, { variables, budget, includes, guesswork }: RunOptions): Output {
+  const output = createOutput(template);
+  const renderParameter = (text: string, path: string): Value => {
+    if (!hasTemplate(text)) return text;
+    try {
+      const parsed = parseTemplate(text, template.file);
+      if (parsed.error) throw parsed.error;
+      return run.capture(parsed.body, { run, template: parsed, locals: new Map() });
+    } catch (error) {
+      // Its place is in the parameter's text, which is no file: blame the tag that used it.
+      throw error instanceof TemplateError ? new Fault(`In ${path}: ${error.message}`, error.fault) : error;
+    }
+  };
+  const run: Run = {
+    budget,
+    includes,
+    guesswork,
+    names: createNames(variables, { budget, isStrict: !guesswork, render: renderParameter }),
+    sourceSpan: { start: 0, end: 0 },
+    capture(nodes, scope) {
+      const captured = output.aside();
+      execute(nodes, innerScope(scope), captured);
+      const text = captured.text();
+      budget.allocate(text.length);
+      return text;
+    },
+  };
+  execute(template.body, { run, template, locals: new Map() }, output);
+  return output;
+}
