@@ -25,8 +25,23 @@ export interface OpenProject {
   readonly environment: string | undefined;
   /** The `--ctx` pairs chosen in the status bar. */
   readonly context: Readonly<Record<string, string>>;
+  choose(choice: Partial<Choice>): Promise<void>;
   uriOf(path: string): vscode.Uri;
   locationOf(place: Place): vscode.Location;
+  readonly onDidChange: vscode.Event<ProjectChange>;
+}
+
+/** What the user picks in the status bar. It is remembered for each project. */
+export interface Choice {
+  readonly environment?: string;
+  readonly context: Readonly<Record<string, string>>;
+}
+
+export interface ProjectChange {
+  /** The files whose problems may now differ. */
+  readonly files: readonly string[] | "all";
+  /** Whether tables, edges, settings or the choice may differ. Most keystrokes in SQL change none of these. */
+  readonly pipeline: boolean;
 }
 
 export interface ProjectFile {
@@ -43,6 +58,10 @@ export interface Projects {
   current(): Promise<OpenProject | undefined>;
   /** A project came, went, was edited, or got another environment or context. Fires once for a burst of edits. */
   readonly onDidChange: vscode.Event<OpenProject>;
+  /** The same, but only for what `ProjectChange.pipeline` covers. */
+  readonly onDidChangePipeline: vscode.Event<OpenProject>;
+  /** Calls `attach` for each project once it is indexed, and disposes of its result when the project goes. */
+  each(attach: (project: OpenProject) => vscode.Disposable): void;
 }
 
 export type Standing = "passed" | "stale" | "failed" | "blocked" | "running" | "no-signal";
@@ -62,6 +81,8 @@ export interface Signals {
   states(project: OpenProject, tables: Iterable<string>): Promise<ReadonlyMap<string, TableState>>;
   /** Rejects with a message for the user when the store cannot or may not be opened. */
   reader(project: OpenProject): Promise<SignalReader>;
+  /** Looks at the store again now, and reconnects if that had failed. */
+  refresh(project: OpenProject): void;
   /** Any state may have changed: through this editor's run, another process, or another context. */
   readonly onDidChange: vscode.Event<OpenProject>;
 }
@@ -81,6 +102,8 @@ export interface CliRequest {
   readonly operands?: readonly string[];
   /** The `--ctx` pairs: the chosen ones by default, and `{}` for a command that takes none. */
   readonly context?: Readonly<Record<string, string>>;
+  /** Asks for a password even if one is stored. */
+  readonly retypePassword?: boolean;
   readonly token?: vscode.CancellationToken;
   readonly onEvent?: (event: RunEvent) => void;
 }
@@ -96,6 +119,8 @@ export interface TableProgress {
   readonly tasks: readonly TaskProgress[];
   /** Absent until it has ended. */
   readonly result?: TableResult;
+  /** When its last event came, in milliseconds since the epoch. */
+  readonly updatedAt: number;
 }
 
 export interface Runner {

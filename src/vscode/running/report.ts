@@ -1,15 +1,18 @@
 import * as vscode from "vscode";
-import { plainText } from "../plain-text";
+import { notify, type Actions } from "../notify";
 import type { CliOutcome } from "../services";
 
 /** Tells the user why a command gave no result. Silent for a result, and for what the user cancelled. */
-export function reportFailure(outcome: CliOutcome, log: vscode.OutputChannel): void {
+export function reportFailure(outcome: CliOutcome, log: vscode.OutputChannel, actions?: Actions): void {
   if (outcome.kind === "result" || outcome.kind === "cancelled") return;
-  const actions: Record<string, () => unknown> = { "Show log": () => log.show() };
+  notify("error", outcome.message, actions ?? remedy(outcome, log));
+}
+
+function remedy(outcome: CliOutcome, log: vscode.OutputChannel): Actions {
+  const { executeCommand } = vscode.commands;
+  if (!vscode.workspace.isTrusted) return { "Manage trust": () => executeCommand("workbench.trust.manage") };
   if (outcome.kind === "refused" && outcome.reason === "project") {
-    actions["Show problems"] = () => vscode.commands.executeCommand("workbench.actions.view.problems");
+    return { "Show problems": () => executeCommand("workbench.actions.view.problems") };
   }
-  void vscode.window
-    .showErrorMessage(plainText(outcome.message), ...Object.keys(actions))
-    .then((choice) => choice && actions[choice]?.());
+  return { "Show log": () => log.show() };
 }

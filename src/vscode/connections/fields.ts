@@ -1,0 +1,59 @@
+import * as vscode from "vscode";
+import { splitUrl } from "../../config/connection-url";
+import type { Engine } from "../../model/connection";
+
+export interface Field {
+  readonly key: "path" | "url" | "host" | "port" | "user" | "database" | "schema";
+  readonly prompt: string;
+  readonly required?: boolean;
+}
+
+const PATH: Field = { key: "path", prompt: "The database file, relative to the project's folder.", required: true };
+const URL: Field = { key: "url", prompt: "The server's URL, or ${env:NAME}.", required: true };
+const HOST: Field = { key: "host", prompt: "The server's host name.", required: true };
+const PORT: Field = { key: "port", prompt: "Leave it empty for the engine's usual port." };
+const USER: Field = {
+  key: "user",
+  prompt: "The password is asked for when the server wants one, and never written to the config.",
+};
+const DATABASE: Field = { key: "database", prompt: "The default database or catalog. It may be left empty." };
+const SCHEMA: Field = { key: "schema", prompt: "The default schema. It may be left empty." };
+
+/** What the editor asks about a connection. The config has more keys, for TLS and other ways to log in. */
+export function fieldsOf(engine: Engine, hasUrl: boolean): readonly Field[] {
+  if (hasUrl) return [URL];
+  if (engine === "sqlite") return [PATH];
+  return [HOST, PORT, USER, DATABASE, ...(engine === "mysql" || engine === "spark" ? [] : [SCHEMA])];
+}
+
+/** Undefined when the user gave up, and a `value` of undefined for a field that was left empty. */
+export async function askForField(
+  title: string,
+  field: Field,
+  current?: unknown,
+): Promise<{ value?: string | number } | undefined> {
+  const typed = await vscode.window.showInputBox({
+    title: `${title}: ${field.key}`,
+    prompt: field.prompt,
+    value: typeof current === "string" || typeof current === "number" ? String(current) : undefined,
+    ignoreFocusOut: true,
+    validateInput: (text) => faultIn(field, text.trim()),
+  });
+  const text = typed?.trim();
+  if (text === undefined) return undefined;
+  return { value: field.key === "port" && /^\d+$/.test(text) ? Number(text) : text || undefined };
+}
+
+function faultIn({ key, required }: Field, text: string): string | undefined {
+  if (text === "") return required ? "This is needed." : undefined;
+  if (text.includes("${env:")) return undefined;
+  if (key === "port" && !(/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535))
+    return "Give a number from 1 to 65535.";
+  return key === "url" ? faultInUrl(text) : undefined;
+}
+
+export function faultInUrl(text: string): string | undefined {
+  const parts = splitUrl(text);
+  if (!parts) return "Give a URL such as postgres://user@host/database.";
+  return parts.password && "Leave the password out. It is asked for later, and kept in VS Code's secret storage.";
+}

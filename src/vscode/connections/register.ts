@@ -1,0 +1,146 @@
+import { findNodeAtLocation, getNodeValue, parseTree } from "jsonc-parser";
+import * as vscode from "vscode";
+import { ENGINES, type Engine } from "../../model/connection";
+import { count } from "../../model/text";
+import type { DeclaredConnection } from "../../project/project";
+import { registerCommands } from "../commands";
+import { confirm, notify } from "../notify";
+import { plainText } from "../plain-text";
+import { reportFailure } from "../running/report";
+import type { OpenProject, Services } from "../services";
+import { targetProject, type CommandArgument } from "../targets";
+import { reveal } from "../views/opening";
+import { jsonPathOf, setInConfig } from "../workspace/config-edits";
+import { askForField, fieldsOf } from "./fields";
+import { registerConnectionTree, type ConnectionTarget } from "./tree";
+
+const ENGINE_NAMES: Record<Engine, string> = {
+  sqlite: "SQLite",
+  postgres: "PostgreSQL",
+  mysql: "MySQL or MariaDB",
+  trino: "Trino",
+  snowflake: "Snowflake",
+  spark: "Spark SQL",
+};
+
+export function registerConnections(services: Services): void {
+  const onConnection =
+    (act: (project: OpenProject, connection: DeclaredConnection) => Promise<void>) =>
+    async (argument: CommandArgument | ConnectionTarget): Promise<void> => {
+      const project = (await targetProject(services.projects, argument))?.project;
+      const connection =
+        project &&
+        (await pickConnection(project, argument && "connection" in argument ? argument.connection : undefined));
+      if (project && connection) await act(project, connection);
+    };
+
+  registerConnectionTree(services);
+  registerCommands(services, {
+    async addConnection(argument: CommandArgument) {
+      const project = (await targetProject(services.projects, argument))?.project;
+      if (project) await addConnection(project);
+    },
+    editConnection: onConnection(editConnection),
+    removeConnection: onConnection(removeConnection),
+    testConnection: onConnection((project, connection) => testConnection(services, project, connection, false)),
+    setPassword: onConnection((project, connection) => testConnection(services, project, connection, true)),
+  });
+}
+
+async function pickConnection({ model }: OpenProject, id: string | undefined): Promise<DeclaredConnection | undefined> {
+  if (id !== undefined) return model.connections.find((connection) => connection.id === id);
+  const items = model.connections.map((connection) => ({
+    label: connection.id,
+    description: connection.type,
+    connection,
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Pick a connection" }))?.connection;
+}
+
+async function addConnection(project: OpenProject): Promise<void> {
+  const title = "Add connection";
+  const engines = ENGINES.map((type) => ({ label: ENGINE_NAMES[type], type }));
+  const type = (await vscode.window.showQuickPick(engines, { title, placeHolder: "Pick an engine" }))?.type;
+  if (!type) return;
+  const isTaken = (typed: string): boolean => project.model.connections.some(({ id }) => id === typed.trim());
+  const id = await vscode.window.showInputBox({
+    title: `${title}: id`,
+    prompt: "The name that a table's conn_id gives.",
+    ignoreFocusOut: true,
+    validateInput: (typed) =>
+      typed.trim() === "" ? "This is needed." : isTaken(typed) ? "This id is taken." : undefined,
+  });
+  if (id === undefined) return;
+
+  const entry: Record<string, unknown> = { type };
+  for (const field of fieldsOf(type, false)) {
+    const answer = await askForField(title, field);
+    if (!answer) return;
+    entry[field.key] = answer.value;
+  }
+  await setInConfig(project, ["connections", id.trim()], type === "sqlite" ? entry : { ...entry, protected: true });
+}
+
+async function editConnection(
+  project: OpenProject,
+  { id, type, place, protected: isProtected }: DeclaredConnection,
+): Promise<void> {
+  const title = `Edit ${id}`;
+  const path = jsonPathOf(project, place);
+  const tree = parseTree(project.model.text(place.file) ?? "");
+  const node = tree && findNodeAtLocation(tree, path);
+  const entry = (node ? getNodeValue(node) : {}) as Record<string, string | number | undefined>;
+  const fieldItems = fieldsOf(type, "url" in entry).map((field) => ({
+    label: field.key,
+    // A URL may hold a password.
+    description: field.key === "url" ? undefined : entry[field.key]?.toString(),
+    async edit() {
+      const answer = await askForField(title, field, entry[field.key]);
+      if (answer) await setInConfig(project, [...path, field.key], answer.value);
+    },
+  }));
+  const toggleProtection = (): Promise<void> => setInConfig(project, [...path, "protected"], !isProtected);
+  const items = [
+    ...fieldItems,
+    {
+      label: isProtected ? "Stop asking before a write" : "Ask before a write",
+      description: "protected",
+      edit: toggleProtection,
+    },
+    {
+      label: "Open in the config",
+      description: "for TLS, roles and other options",
+      edit: () => reveal(project, place),
+    },
+  ];
+  await (await vscode.window.showQuickPick(items, { title }))?.edit();
+}
+
+async function removeConnection(project: OpenProject, { id, place }: DeclaredConnection): Promise<void> {
+  const users = project.model.tables().filter(({ settings }) => settings.connectionId === id);
+  const detail = `It is used by ${count(users.length, "table")}. The database itself is not touched.`;
+  if (await confirm(`Remove the connection ${id}?`, detail, "Remove"))
+    await setInConfig(project, jsonPathOf(project, place), undefined);
+}
+
+async function testConnection(
+  services: Services,
+  project: OpenProject,
+  connection: DeclaredConnection,
+  retypePassword: boolean,
+): Promise<void> {
+  const { id, type } = connection;
+  const request = { command: ["connections", "test"], operands: [id], context: {}, retypePassword };
+  const outcome = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: plainText(`Connecting to ${id}`), cancellable: true },
+    (_progress, token) => services.runner.execute(project, { ...request, token }),
+  );
+  if (outcome.kind === "result") return notify("info", `The connection ${id} works.`);
+  const retype = { "Enter password": () => testConnection(services, project, connection, true) };
+  const edit = { "Edit connection": () => editConnection(project, connection) };
+  reportFailure(
+    outcome,
+    services.log,
+    vscode.workspace.isTrusted ? { ...edit, ...(type !== "sqlite" && retype) } : undefined,
+  );
+}

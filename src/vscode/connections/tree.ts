@@ -1,0 +1,44 @@
+import * as vscode from "vscode";
+import { openConnection } from "../../connections/open";
+import { describeDatabase } from "../../model/connection";
+import { messageOf } from "../../model/refusal";
+import type { DeclaredConnection } from "../../project/project";
+import type { OpenProject, Services, Target } from "../services";
+import { projectTree, type Row } from "../views/tree";
+
+export interface ConnectionTarget extends Target {
+  readonly connection: string;
+}
+
+export function registerConnectionTree(services: Services): void {
+  projectTree(services, "tollkeeper.connections", (project) =>
+    project.model.connections.map((connection) => connectionRow(project, connection)),
+  );
+}
+
+function connectionRow(project: OpenProject, declared: DeclaredConnection): Row & ConnectionTarget {
+  const { id, type } = declared;
+  const description = whereItLeads(project, declared);
+  return {
+    root: project.root,
+    connection: id,
+    key: id,
+    label: id,
+    look: {
+      iconPath: new vscode.ThemeIcon(declared.protected ? "lock" : "database"),
+      description,
+      tooltip: declared.protected ? `${description}\nProtected: a run asks before it writes.` : description,
+      contextValue: type === "sqlite" ? "connectionToFile" : "connectionToServer",
+    },
+  };
+}
+
+function whereItLeads({ root, model }: OpenProject, { id, type }: DeclaredConnection): string {
+  if (!vscode.workspace.isTrusted) return type;
+  try {
+    // Nothing connects until a session is asked for.
+    return describeDatabase(openConnection(model.connectionSettings(id), { root, env: model.env }).database);
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import path from "node:path";
+import { Worker } from "node:worker_threads";
+import type { LineageProblem } from "../../lineage/script-lineage";
+import type { Question } from "../second-opinion-worker";
+
+const TIME_LIMIT_MILLISECONDS = 3000;
+const MEMORY_LIMIT_MEGABYTES = 256;
+
+export interface SecondParser {
+  /** Resolves to nothing when the parser runs out of time or memory, which it can on unclosed parentheses. */
+  ask(question: Question): Promise<readonly LineageProblem[]>;
+  dispose(): void;
+}
+
+/** node-sql-parser in a worker thread, which starts on first use and takes one question at a time. */
+export function secondParser(): SecondParser {
+  let worker: Worker | undefined;
+  let turn: Promise<readonly LineageProblem[]> = Promise.resolve([]);
+
+  function dispose(): void {
+    void worker?.terminate();
+    worker = undefined;
+  }
+
+  async function answer(question: Question): Promise<readonly LineageProblem[]> {
+    const resourceLimits = { maxOldGenerationSizeMb: MEMORY_LIMIT_MEGABYTES };
+    worker ??= new Worker(path.join(BUNDLE_DIRECTORY, "second-opinion.js"), { resourceLimits });
+    worker.postMessage(question);
+    try {
+      const signal = AbortSignal.timeout(TIME_LIMIT_MILLISECONDS);
+      return ((await once(worker, "message", { signal })) as [LineageProblem[]])[0];
+    } catch {
+      dispose();
+      return [];
+    }
+  }
+
+  return { ask: (question) => (turn = turn.then(() => answer(question))), dispose };
+}

@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { isRange } from "../../model/range";
+import type { RefusalReason } from "../../model/refusal";
+import { confirm } from "../notify";
+import type { CliRequest, OpenProject } from "../services";
+
+interface Consent {
+  readonly flag: string;
+  readonly question: string;
+  readonly button: string;
+}
+
+const CONSENTS: Partial<Record<RefusalReason, Consent>> = {
+  confirm: { flag: "--yes", question: "Write to a protected connection?", button: "Run" },
+  "take-over": { flag: "--take-over", question: "Replace signals of another database?", button: "Take over" },
+};
+
+/** The CLI's advice about a flag means nothing to someone who is looking at a button. */
+const FLAG_ADVICE = /\s*[^.\n]*--(yes|take-over)\b[^.\n]*\.?/g;
+
+/** Asks the user for what a refused command lacked. Undefined when no answer would help. */
+export async function mendRequest(
+  project: OpenProject,
+  request: CliRequest,
+  { reason, message }: { readonly reason: RefusalReason; readonly message: string },
+): Promise<CliRequest | "declined" | undefined> {
+  const { flags = [], context } = request;
+  const consent = CONSENTS[reason];
+  if (consent && !flags.includes(consent.flag)) {
+    const agreed = await confirm(consent.question, message.replace(FLAG_ADVICE, "") || message, consent.button);
+    return agreed ? { ...request, flags: [...flags, consent.flag] } : "declined";
+  }
+
+  const [, name] = /--ctx (\w+)=/.exec(message) ?? [];
+  if (name === undefined || name in (context ?? project.context)) return undefined;
+  const value = await askForVariable(name);
+  if (value === undefined) return "declined";
+  await project.choose({ context: { ...project.context, [name]: value } });
+  return { ...request, context: context && { ...context, [name]: value } };
+}
+
+function askForVariable(name: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: `The SQL needs a value for ${name}`,
+    prompt: "It joins the execution context in the status bar.",
+    value: name === "ds" ? new Date().toISOString().slice(0, 10) : undefined,
+    ignoreFocusOut: true,
+    validateInput: (value) => (isRange(value) ? "Give one value. Backfill runs a range." : undefined),
+  });
+}

@@ -1,0 +1,11 @@
+import { parentPort } from "node:worker_threads";
+import { secondOpinion } from "../lineage/second-opinion";
+
+export interface Question {
+  readonly sql: string;
+  readonly dialect: string;
+}
+
+parentPort?.on("message", ({ sql, dialect }: Question) => {
+  void secondOpinion(sql, dialect).then((problems) => parentPort?.postMessage(problems));
+});

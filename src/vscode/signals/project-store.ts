@@ -1,0 +1,110 @@
+import * as vscode from "vscode";
+import type { AskPassword } from "../../connections/login";
+import { messageOf, Refusal } from "../../model/refusal";
+import { CONFIG_FILE, ENV_FILE } from "../../project/files";
+import type { StoreAccess } from "../../signals/drivers/driver";
+import { openSignalStore } from "../../signals/open";
+import type { SignalStore } from "../../signals/store";
+import { UNTRUSTED } from "../running/runner";
+import type { OpenProject } from "../services";
+import { unsavedDocuments } from "../workspace/edits";
+
+const POLL_MILLISECONDS = 1000;
+/** A server counts failed logins, so a store that failed is tried far less often than one that works. */
+const RETRY_MILLISECONDS = 60_000;
+
+export interface FollowedStore extends vscode.Disposable {
+  reader(): Promise<SignalStore>;
+  /** Call it when the config or the environment has changed, so that nothing more is read from the old place. */
+  relocate(): void;
+  retry(): void;
+}
+
+export async function openStore(
+  project: OpenProject,
+  access: StoreAccess,
+  askPassword: AskPassword,
+): Promise<SignalStore> {
+  if (!vscode.workspace.isTrusted) throw new Refusal("usage", UNTRUSTED);
+  const { root, model } = project;
+  const location = model.storeLocation();
+  // A half-typed host name must not be sent a password.
+  if (location.kind === "connection" && hasUnsavedSettings(project)) {
+    throw new Refusal("usage", "Save the config to connect to its signal store.");
+  }
+  return openSignalStore(location, { root, access, env: model.env, askPassword });
+}
+
+function hasUnsavedSettings(project: OpenProject): boolean {
+  const settings = [CONFIG_FILE, ENV_FILE].map((file) => project.uriOf(file).fsPath);
+  return unsavedDocuments(project.root).some(({ fileName }) => settings.includes(fileName));
+}
+
+interface Opened {
+  readonly place: string;
+  readonly store: Promise<SignalStore>;
+  revision?: string;
+  failedAt?: number;
+}
+
+/** Opens a project's store on first use, and calls `onChange` when any process writes to it or the config moves it. */
+export function followStore(project: OpenProject, askPassword: AskPassword, onChange: () => void): FollowedStore {
+  let opened: Opened | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  const hasMoved = (): boolean =>
+    opened !== undefined && opened.place !== placeOfStore(project) && !hasUnsavedSettings(project);
+
+  function reader(): Promise<SignalStore> {
+    if (opened) return opened.store;
+    const store = openStore(project, "read", askPassword).then(async (opening) => {
+      // Taken before the first read, so that no write can fall between the two.
+      current.revision = await opening.revision();
+      return opening;
+    });
+    const current: Opened = (opened = { place: placeOfStore(project), store });
+    void poll(current);
+    return store;
+  }
+
+  async function poll(current: Opened): Promise<void> {
+    const revision = current.failedAt
+      ? undefined
+      : await current.store.then((store) => store.revision()).catch(() => undefined);
+    if (current !== opened) return;
+    if (revision === undefined) current.failedAt ??= Date.now();
+    const isDue = current.failedAt !== undefined && Date.now() - current.failedAt > RETRY_MILLISECONDS;
+    if (hasMoved() || isDue) return reopen();
+    if (revision !== current.revision) onChange();
+    current.revision = revision;
+    timer = setTimeout(() => void poll(current), POLL_MILLISECONDS);
+  }
+
+  function close(): void {
+    clearTimeout(timer);
+    // A store that never opened has nothing to close.
+    opened?.store.then((store) => store.close()).catch(() => undefined);
+    opened = undefined;
+  }
+
+  function reopen(): void {
+    close();
+    onChange();
+  }
+
+  return {
+    reader,
+    relocate: () => (hasMoved() ? reopen() : undefined),
+    retry: () => (opened?.failedAt ? reopen() : undefined),
+    dispose: close,
+  };
+}
+
+/** Differs whenever opening the store would come out differently. It may hold a secret. */
+function placeOfStore({ model }: OpenProject): string {
+  try {
+    return JSON.stringify([vscode.workspace.isTrusted, model.storeLocation()]);
+  } catch (error) {
+    return messageOf(error);
+  }
+}

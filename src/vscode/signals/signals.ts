@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import type { AskPassword } from "../../connections/login";
+import { Refusal } from "../../model/refusal";
+import type { SignalReader } from "../../model/signal-reader";
+import { coalesce } from "../coalesce";
+import { storedPassword } from "../running/passwords";
+import { isUnderWay } from "../running/progress";
+import type { OpenProject, Projects, Runner, Signals, TableState } from "../services";
+import { slicer } from "../workspace/slices";
+import { followStore } from "./project-store";
+import { readTableState } from "./table-state";
+
+const CHANGE_BURST_MILLISECONDS = 150;
+/** Signals grow too old and leases run out with no write to tell of it. */
+const AGEING_MILLISECONDS = 30_000;
+
+interface ProjectSignals extends vscode.Disposable {
+  stored(table: string): Promise<TableState>;
+  reader(): Promise<SignalReader>;
+  forget(): void;
+  retry(): void;
+}
+
+export function watchSignals(extension: vscode.ExtensionContext, projects: Projects, runner: Runner): Signals {
+  const changed = new vscode.EventEmitter<OpenProject>();
+  const followed = new WeakMap<OpenProject, ProjectSignals>();
+  // Reading happens in the background, so it uses a stored password and never asks for one.
+  const askPassword: AskPassword = (account) => storedPassword(extension.secrets, account);
+
+  projects.each((project) => {
+    const signals = followSignals(project, askPassword, () => changed.fire(project));
+    followed.set(project, signals);
+    return signals;
+  });
+  runner.onDidProgress(({ project }) => followed.get(project)?.forget());
+  extension.subscriptions.push(
+    extension.secrets.onDidChange(() => projects.all().forEach((project) => followed.get(project)?.retry())),
+  );
+
+  async function state(project: OpenProject, table: string): Promise<TableState> {
+    const stored = (await followed.get(project)?.stored(table)) ?? { standing: "no-signal" };
+    const progress = runner.progress(project, table);
+    return progress && isUnderWay(progress) ? { ...stored, standing: "running" } : stored;
+  }
+
+  return {
+    state,
+    async states(project, tables) {
+      const states = new Map<string, TableState>();
+      const pause = slicer();
+      for (const table of tables) {
+        states.set(table, await state(project, table));
+        await pause();
+      }
+      return states;
+    },
+    reader: (project) =>
+      followed.get(project)?.reader() ?? Promise.reject(new Refusal("usage", "The project is closed.")),
+    refresh(project) {
+      followed.get(project)?.retry();
+      followed.get(project)?.forget();
+    },
+    onDidChange: changed.event,
+  };
+}
+
+function followSignals(project: OpenProject, askPassword: AskPassword, onChange: () => void): ProjectSignals {
+  const states = new Map<string, Promise<TableState>>();
+  const announce = coalesce(CHANGE_BURST_MILLISECONDS, onChange);
+  const forget = (): void => {
+    states.clear();
+    announce();
+  };
+  const store = followStore(project, askPassword, forget);
+  const ageing = setInterval(() => states.size > 0 && forget(), AGEING_MILLISECONDS);
+  const edits = project.onDidChange(({ pipeline }) => {
+    if (!pipeline) return;
+    store.relocate();
+    forget();
+  });
+
+  return {
+    stored(table) {
+      if (!project.model.hasConfig)
+        return Promise.resolve({ standing: "no-signal", unknownBecause: "There is no config." });
+      const state = states.get(table) ?? readTableState(project, table, () => store.reader());
+      states.set(table, state);
+      return state;
+    },
+    reader: () => store.reader(),
+    forget,
+    retry: () => store.retry(),
+    dispose() {
+      clearInterval(ageing);
+      edits.dispose();
+      store.dispose();
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import * as vscode from "vscode";
+import { spanContains } from "../model/text";
+import { CONFIG_FILE } from "../project/files";
+import type { ProjectTable } from "../project/table";
+import { notify } from "./notify";
+import type { OpenProject, Projects, Target } from "./services";
+import { isConfigDocument, isSqlDocument } from "./workspace/documents";
+
+export type CommandArgument = Target | vscode.Uri | undefined;
+
+export interface ResolvedTarget {
+  readonly project: OpenProject;
+  /** Empty when the argument names a whole project, or a file that no entry names. */
+  readonly tables: readonly string[];
+  readonly file?: string;
+}
+
+export interface TargetTable {
+  readonly project: OpenProject;
+  readonly table: ProjectTable;
+}
+
+/** What a command is about: its argument, or else the active file. In a config, that is the entry under the cursor. */
+export async function resolveTarget(
+  projects: Projects,
+  argument?: CommandArgument,
+): Promise<ResolvedTarget | undefined> {
+  if (argument instanceof vscode.Uri) return resolveFile(projects, argument);
+  if (argument?.root) {
+    const project = (await projects.find(vscode.Uri.file(argument.root)))?.project;
+    const { table, file } = argument;
+    if (project && table === undefined && file !== undefined) return resolveFile(projects, project.uriOf(file));
+    return project && { project, tables: table === undefined ? [] : [table], file };
+  }
+  const document = vscode.window.activeTextEditor?.document;
+  if (document && (isSqlDocument(document) || isConfigDocument(document))) return resolveFile(projects, document.uri);
+  const project = await projects.current();
+  return project && { project, tables: [] };
+}
+
+async function resolveFile(projects: Projects, uri: vscode.Uri): Promise<ResolvedTarget | undefined> {
+  const found = await projects.find(uri);
+  if (!found) return undefined;
+  const { project, path } = found;
+  const tables = project.model.tablesOf(path);
+  const editor = vscode.window.activeTextEditor;
+  const cursor = editor?.document.fileName === uri.fsPath ? editor.document.offsetAt(editor.selection.active) : -1;
+  const atCursor = tables.find((table) => table.placeOf().file === path && spanContains(table.placeOf().span, cursor));
+  return { project, tables: (atCursor ? [atCursor] : tables).map(({ name }) => name), file: path };
+}
+
+/** The project that a command is about. If it has no config, says so and offers to create one. */
+export async function targetProject(
+  projects: Projects,
+  argument?: CommandArgument,
+): Promise<ResolvedTarget | undefined> {
+  const target = await resolveTarget(projects, argument);
+  if (target?.project.model.hasConfig) return target;
+  notify("info", "This needs a .tollkeeper.json, which names the tables and their database.", {
+    "Create config": () => vscode.commands.executeCommand("tollkeeper.createConfig", argument),
+  });
+  return undefined;
+}
+
+/** The one table that a command is about. Asks when that is not clear. */
+export async function targetTable(projects: Projects, argument?: CommandArgument): Promise<TargetTable | undefined> {
+  const target = await targetProject(projects, argument);
+  if (!target) return undefined;
+  const { project, tables, file } = target;
+  if (tables.length === 0 && file !== undefined && file !== CONFIG_FILE) {
+    notify("info", `No entry of the config names ${file}, so it does not run.`, {
+      "Open config": () => vscode.window.showTextDocument(project.uriOf(CONFIG_FILE)),
+    });
+    return undefined;
+  }
+  const candidates = tables.length > 0 ? tables : project.model.tables().map(({ name }) => name);
+  const name =
+    tables.length === 1 ? tables[0] : await vscode.window.showQuickPick(candidates, { placeHolder: "Pick a table" });
+  if (name === undefined) return undefined;
+  const table = project.model.table(name);
+  if (!table) notify("warning", `The config has no entry for ${name}.`);
+  return table && { project, table };
+}

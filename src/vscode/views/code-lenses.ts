@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import type { ProjectTable } from "../../project/table";
+import type { ProjectFile, Services, Target } from "../services";
+import { CONFIG_DOCUMENTS, isConfigDocument, SQL_DOCUMENTS } from "../workspace/documents";
+import { summarise } from "./looks";
+
+/** Beyond this, a config's lenses would cost more than a keystroke may. */
+const MOST_ENTRIES_WITH_LENSES = 500;
+const TOP = new vscode.Range(0, 0, 0, 0);
+
+export function registerCodeLenses(services: Services): void {
+  const { extension, projects, signals } = services;
+  const changed = new vscode.EventEmitter<void>();
+  const refresh = (): void => changed.fire();
+
+  async function provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const isWanted = vscode.workspace.getConfiguration("tollkeeper", document).get<boolean>("codeLens");
+    const found = isWanted ? await projects.find(document.uri) : undefined;
+    if (!found) return [];
+    return isConfigDocument(document) ? entryLenses(found) : scriptLenses(services, found);
+  }
+
+  extension.subscriptions.push(
+    vscode.languages.registerCodeLensProvider([...SQL_DOCUMENTS, ...CONFIG_DOCUMENTS], {
+      provideCodeLenses,
+      onDidChangeCodeLenses: changed.event,
+    }),
+    projects.onDidChangePipeline(refresh),
+    signals.onDidChange(refresh),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration("tollkeeper.codeLens") && refresh(),
+    ),
+  );
+}
+
+function lens(range: vscode.Range, title: string, command: string, target: Target): vscode.CodeLens {
+  return new vscode.CodeLens(range, { title, command: `tollkeeper.${command}`, arguments: [target] });
+}
+
+function tableLenses(range: vscode.Range, target: Target): vscode.CodeLens[] {
+  return [
+    ...(vscode.workspace.isTrusted ? [lens(range, "$(play) Run with DQ gate", "runWithDqGate", target)] : []),
+    lens(range, "Show lineage", "showLineage", target),
+  ];
+}
+
+function entryLenses({ project, path }: ProjectFile): vscode.CodeLens[] {
+  const tables = project.model.tablesOf(path);
+  if (tables.length > MOST_ENTRIES_WITH_LENSES) return [];
+  const lensesOf = (table: ProjectTable): vscode.CodeLens[] => {
+    const { start } = project.locationOf(table.placeOf()).range;
+    return tableLenses(new vscode.Range(start, start), { root: project.root, table: table.name });
+  };
+  return tables.filter((table) => table.placeOf().file === path).flatMap(lensesOf);
+}
+
+async function scriptLenses({ signals }: Services, { project, path }: ProjectFile): Promise<vscode.CodeLens[]> {
+  const { root, model } = project;
+  const tables = model.tablesOf(path).filter(({ files }) => files.includes(path));
+  const [only, ...others] = tables;
+  if (!only) return model.omission(path) ? [] : [lens(TOP, "Show lineage", "showLineage", { root, file: path })];
+  // With several tables, the commands ask which is meant.
+  if (others.length > 0) return tableLenses(TOP, { root, file: path });
+  const target = { root, table: only.name };
+  const state = await signals.state(project, only.name);
+  const stateCommand = state.stored?.lastRun?.status === "failed" ? "showFailedRows" : "openEntry";
+  return [...tableLenses(TOP, target), ...(state.stored ? [lens(TOP, summarise(state), stateCommand, target)] : [])];
+}

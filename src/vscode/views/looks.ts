@@ -1,0 +1,53 @@
+import prettyMilliseconds from "pretty-ms";
+import * as vscode from "vscode";
+import { describeKey, describeStaleness, type CheckResult, type SignalState } from "../../model/signal";
+import type { Standing, TableState } from "../services";
+
+export type Mark = Standing | CheckResult["outcome"] | "skipped" | "pending";
+
+const MARKS: Record<Mark, readonly [icon: string, colour?: string]> = {
+  passed: ["pass", "testing.iconPassed"],
+  stale: ["history", "list.warningForeground"],
+  warned: ["warning", "list.warningForeground"],
+  failed: ["error", "testing.iconFailed"],
+  errored: ["issues", "testing.iconErrored"],
+  blocked: ["circle-slash", "list.warningForeground"],
+  running: ["loading~spin"],
+  "no-signal": ["circle-large-outline", "testing.iconUnset"],
+  pending: ["circle-large-outline", "testing.iconUnset"],
+  skipped: ["debug-step-over", "testing.iconSkipped"],
+};
+
+export function iconOf(mark: Mark): vscode.ThemeIcon {
+  const [icon, colour] = MARKS[mark];
+  return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
+}
+
+export function ago(time: number): string {
+  const age = Date.now() - time;
+  return age < 60_000 ? "just now" : `${prettyMilliseconds(age, { compact: true })} ago`;
+}
+
+/** "passed 3m ago" */
+export function summarise({ standing, stored }: TableState): string {
+  if (standing === "no-signal") return "no signal";
+  if (standing === "passed" && stored?.signal)
+    return `${stored.signal.manual ? "set" : "passed"} ${ago(stored.signal.emittedAt)}`;
+  const hasEnded = standing === "failed" || standing === "blocked";
+  return hasEnded && stored?.lastRun ? `${stored.lastRun.status} ${ago(stored.lastRun.endedAt)}` : standing;
+}
+
+/** All that the store knows, a sentence to a line. */
+export function explain(state: SignalState): string {
+  const { signal, staleness, lastRun } = state;
+  const { by, reason } = signal?.manual ?? {};
+  return [
+    describeKey(state),
+    signal ? `Signalled ${new Date(signal.emittedAt).toLocaleString()}: ${signal.summary}.` : "No signal.",
+    by && `Set by ${by}${reason ? `: ${reason}` : "."}`,
+    staleness && `Stale, because ${describeStaleness(staleness)}.`,
+    lastRun && `The last run ended ${lastRun.status}, ${ago(lastRun.endedAt)}.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,81 @@
+import prettyMilliseconds from "pretty-ms";
+import * as vscode from "vscode";
+import type { Task } from "../../model/event";
+import { signalId, type CheckResult } from "../../model/signal";
+import { describeAwaited } from "../running/run";
+import type { OpenProject, TableProgress, TableState, Target, TaskProgress } from "../services";
+import { ago, iconOf, type Mark } from "./looks";
+import { clickRuns, type Look, type Row } from "./tree";
+
+/** Under a table: the tasks of this window's run, or else its sensors and what the store holds of its checks. */
+export function stepRows(project: OpenProject, name: string, state: TableState, progress?: TableProgress): Row[] {
+  const target = { root: project.root, table: name };
+  if (progress && isLatest(progress, state)) return progress.tasks.map((task) => taskRow(target, task));
+  const table = project.model.table(name);
+  if (!table) return [];
+  const sensors = new Map(project.model.links(name).sensors.map((sensor) => [sensor.taskId, sensor.table]));
+  const results = new Map(state.stored?.checks.map((result) => [result.name, result]));
+  const checks = new Map(table.checks.map(({ taskId, spec }) => [taskId, spec.name]));
+  return [
+    ...[...sensors].map(([id, source]) => sensorRow(project, id, source)),
+    ...[...checks].map(([id, check]) => checkRow({ ...target, check }, id, results.get(check))),
+  ];
+}
+
+/** Another process may have run the table since, or another context may have been chosen. */
+function isLatest({ key, result, updatedAt }: TableProgress, { stored }: TableState): boolean {
+  if (!result || !stored) return true;
+  return signalId(key) === signalId(stored) && (stored.lastRun?.endedAt ?? 0) <= updatedAt;
+}
+
+function taskRow(target: Target, progress: TaskProgress): Row {
+  const { id } = progress.task;
+  if (progress.phase !== "ended") {
+    const description =
+      progress.phase === "running" && progress.awaited ? describeAwaited(progress.awaited) : undefined;
+    return {
+      ...target,
+      key: id,
+      label: id,
+      look: { iconPath: iconOf(progress.phase), description, tooltip: description },
+    };
+  }
+  const { status, milliseconds, details, error } = progress.task;
+  const time = status === "skipped" ? "skipped" : prettyMilliseconds(milliseconds);
+  const finding = status === "passed" ? undefined : (error ?? details);
+  const look = { iconPath: iconOf(status), description: finding ? `${time} · ${finding}` : time, tooltip: finding };
+  const row = { ...target, check: checkOf(progress.task) };
+  return { ...row, key: id, label: id, look: { ...look, ...(row.check && checkActions(row, status)) } };
+}
+
+function checkOf({ step, subject }: Task): string | undefined {
+  return step === "check" ? subject : undefined;
+}
+
+function sensorRow({ root, model }: OpenProject, id: string, source: string): Row {
+  const command = model.table(source) && clickRuns("openTable", { root, table: source });
+  return {
+    root,
+    key: id,
+    label: id,
+    look: { iconPath: new vscode.ThemeIcon("watch"), tooltip: `Waits for ${source}`, command },
+  };
+}
+
+function checkRow(target: Target, id: string, result: CheckResult | undefined): Row {
+  const mark = result?.outcome ?? "pending";
+  const description = result ? `${result.details} · ${ago(result.executedAt)}` : "not run";
+  return {
+    ...target,
+    key: id,
+    label: id,
+    look: { iconPath: iconOf(mark), description, ...checkActions(target, mark) },
+  };
+}
+
+function checkActions(target: Target, mark: Mark): Look {
+  const hasRows = mark === "failed" || mark === "warned";
+  return hasRows
+    ? { contextValue: "failedCheck", command: clickRuns("showFailedRows", target) }
+    : { command: clickRuns("openEntry", target) };
+}
