@@ -24,6 +24,8 @@ export default defineConfig({
         include: ["test/vscode/**/*.test.ts"],
         fileParallelism: false,
         testTimeout: 120_000,
+        globalSetup: "test/support/editor/global-setup.mjs",
+        expect: { poll: { timeout: 30_000, interval: 100 } },
         sequence: { groupOrder: 1 },
       }),
       project("engines", {

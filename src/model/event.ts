@@ -50,5 +50,7 @@ export type RunEvent =
   | { readonly type: "waiting"; readonly key: SignalKey; readonly awaited: Awaited; readonly timeoutSeconds: number }
   | { readonly type: "output"; readonly key: SignalKey; readonly text: string }
   | { readonly type: "notice"; readonly key: SignalKey; readonly message: string }
+  /** A staged write was thrown away, so live data and its signal are as they were. */
+  | { readonly type: "rolled-back"; readonly key: SignalKey }
   | { readonly type: "task-ended"; readonly key: SignalKey; readonly result: TaskResult }
   | { readonly type: "table-ended"; readonly result: TableResult };

@@ -1,5 +1,7 @@
+import type { IsolatingBackend } from "./backend";
 import type { RunnableCheck } from "./check";
 import type { ExecutionContext } from "./context";
+import type { Session } from "./session";
 import type { CascadePolicy, SignalKey } from "./signal";
 import type { FilePosition } from "./text";
 
@@ -9,6 +11,8 @@ export interface TablePlan extends WrittenTable {
   readonly sqlName: string;
   readonly connectionId: string;
   readonly sensors: readonly SensorPlan[];
+  /** Must have passed earlier in the run, although later contexts have since replaced their signals. */
+  readonly after?: readonly SignalKey[];
   /** Absent when something else loads the table. */
   readonly write?: WritePlan;
   readonly checks: readonly CheckPlan[];
@@ -45,17 +49,23 @@ export interface SensorPlan extends SignalKey {
 
 export interface WritePlan {
   readonly taskId: string;
-  readonly operation:
-    | { readonly kind: "sql"; readonly statements: readonly PlannedStatement[] }
-    | { readonly kind: "command"; readonly argv: readonly string[]; readonly directory: string };
+  readonly operation: Operation;
   /** Other project tables that it writes or drops. */
   readonly otherTables: readonly WrittenTable[];
+  /** Absent for `passthrough`. */
+  readonly isolation?: { readonly backend: IsolatingBackend; readonly publishTaskId: string };
 }
+
+/** `target` is where the write must land: the table's `sqlName`, or a backend's stage. */
+export type Operation =
+  | { readonly kind: "sql"; statements(target: string): readonly PlannedStatement[] }
+  | { readonly kind: "command"; readonly directory: string; argv(target: string): readonly string[] }
+  | { readonly kind: "function"; run(target: string, session: Session, signal: AbortSignal): Promise<void> };
 
 export interface PlannedStatement {
   readonly sql: string;
   /** Where an offset of `sql` came from. */
-  locate(offset: number): FilePosition;
+  locate(offset: number): FilePosition | undefined;
 }
 
 export interface CheckPlan {
@@ -68,4 +78,6 @@ export interface CheckPlan {
 /** Stages run one after the other. Within one, tables run in lineage order, independent ones side by side. */
 export interface RunPlan {
   readonly stages: readonly (readonly TablePlan[])[];
+  /** Values that templates put into SQL or commands, and that no report may show. */
+  readonly secrets?: readonly string[];
 }

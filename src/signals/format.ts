@@ -23,7 +23,7 @@ function tableDefinitions({ name, context, text, integer, milliseconds, serial }
       upstream ${text} NOT NULL, stage ${text}, PRIMARY KEY (table_name)`,
     tollkeeper_check_outcomes: `${signalKey}, check_name ${name} NOT NULL, attempt_id ${text} NOT NULL,
       outcome ${text} NOT NULL, executed_at ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx, check_name)`,
-    tollkeeper_writes: `${signalKey}, ordinal ${milliseconds} NOT NULL, whole_table ${integer} NOT NULL,
+    tollkeeper_writes: `${signalKey}, ordinal ${milliseconds} NOT NULL,
       finished ${integer} NOT NULL, upstream ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx)`,
     tollkeeper_links: `${edge}, upstream_version ${text} NOT NULL, downstream_version ${text} NOT NULL, reach ${text},
       PRIMARY KEY (downstream_table, downstream_ctx, upstream_table, upstream_ctx)`,

@@ -6,7 +6,7 @@ import { addHistory, pruneHistory } from "./history";
 import { signalReader } from "./reader";
 import { revoke, tellDependants } from "./revocation";
 import { findSignal, keyOf, putSignal, stored } from "./signal-rows";
-import { forgetWritesWithin } from "./writes";
+import { putWrite } from "./writes";
 
 export interface ByHand {
   readonly by: string;
@@ -31,7 +31,7 @@ export function signalStore(database: StoreDatabase): SignalStore {
     set: (key, author) =>
       database.write(async (sql) => {
         if (await findSignal(sql, key)) await tellDependants(sql, stored(key), [key.context]);
-        await forgetWritesWithin(sql, key);
+        await putWrite(sql, { ...key, finished: true, upstream: [] });
         await putSignal(sql, key, "set by hand", { ...author.database, set_by: author.by, reason: author.reason });
         await addHistory(sql, stored(key), "set", describeAuthor(author));
       }),

@@ -7,14 +7,13 @@ import type { Upstream } from "./links";
 import { removeSignal, tellDependants } from "./revocation";
 import { keyOf, signalRowsOf, stored, type StoredKey } from "./signal-rows";
 
-/** A change to visible data, remembered so that an audit cannot vouch for half of one. */
+/** A change to visible data, remembered so that an audit cannot vouch for half of one. `{}` is the whole table. */
 export interface Write extends SignalKey {
   readonly finished: boolean;
   readonly upstream: readonly Upstream[];
 }
 
 interface WriteRow extends StoredKey {
-  readonly whole_table: number;
   readonly finished: number;
   readonly upstream: string;
 }
@@ -45,44 +44,42 @@ export async function openWrite(
   // Also with no signal standing: dependants may have outlived one that was swept away.
   await tellDependants(sql, own, runContexts);
 
-  await forgetWritesWithin(sql, written.replacesWhole ? { table: written.table, context: {} } : written);
-  await upsert(sql, "tollkeeper_writes", own, {
-    ordinal: await currentRevision(sql),
-    whole_table: Number(written.replacesWhole),
-    finished: 0,
-    upstream: JSON.stringify(upstream),
-  });
+  const reached = { table: written.table, context: written.replacesWhole ? {} : written.context };
+  await putWrite(sql, { ...reached, finished: false, upstream });
 }
 
-export function finishWrite(sql: Sql, key: SignalKey): Promise<void> {
+export function finishWrite(sql: Sql, { table, context, replacesWhole }: WrittenTable): Promise<void> {
   const finish = "UPDATE tollkeeper_writes SET finished = 1 WHERE table_name = ? AND execution_ctx = ?";
-  return sql.run(finish, Object.values(stored(key)));
+  return sql.run(finish, Object.values(stored({ table, context: replacesWhole ? {} : context })));
+}
+
+/** Records a write as the latest, and forgets those that it covers. */
+export async function putWrite(sql: Sql, write: Write): Promise<void> {
+  const query = "SELECT table_name, execution_ctx FROM tollkeeper_writes WHERE table_name = ?";
+  for (const row of await sql.all<StoredKey>(query, [write.table])) {
+    if (covers(write.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_writes", row);
+  }
+  await upsert(sql, "tollkeeper_writes", stored(write), {
+    ordinal: await currentRevision(sql),
+    finished: Number(write.finished),
+    upstream: JSON.stringify(write.upstream),
+  });
 }
 
 /** The writes that made a context's present rows, newest first, back to one that covered all of them. */
 export async function writesBehind(sql: Sql, key: SignalKey): Promise<Write[]> {
   const rows = await sql.all<WriteRow>(
-    `SELECT table_name, execution_ctx, whole_table, finished, upstream FROM tollkeeper_writes
-     WHERE table_name = ? ORDER BY ordinal DESC`,
+    "SELECT table_name, execution_ctx, finished, upstream FROM tollkeeper_writes WHERE table_name = ? ORDER BY ordinal DESC",
     [key.table],
   );
   const writes = [];
   for (const row of rows) {
     const { table, context } = keyOf(row);
-    if (!touches({ context, replacesWhole: row.whole_table === 1 }, key.context)) continue;
+    if (!overlaps(context, key.context)) continue;
     writes.push({ table, context, finished: row.finished === 1, upstream: JSON.parse(row.upstream) as Upstream[] });
-    if (row.whole_table === 1 || covers(context, key.context)) break;
+    if (covers(context, key.context)) break;
   }
   return writes;
-}
-
-/** Forgets writes of this context and of finer ones. A whole-table write stays, since it touched the others too. */
-export async function forgetWritesWithin(sql: Sql, key: SignalKey): Promise<void> {
-  const query = "SELECT table_name, execution_ctx, whole_table FROM tollkeeper_writes WHERE table_name = ?";
-  for (const { whole_table, ...row } of await sql.all<StoredKey & { whole_table: number }>(query, [key.table])) {
-    const isWithin = covers(key.context, whole_table === 1 ? {} : keyOf(row).context);
-    if (isWithin) await deleteWhere(sql, "tollkeeper_writes", row);
-  }
 }
 
 function covers(outer: ExecutionContext, inner: ExecutionContext): boolean {

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import type { WrittenTable } from "../model/plan";
+import { currentAttempt, putAttempt, voidAttempt, type Attempt, type Phase } from "../signals/attempts";
+import { clearResults, keepOnlyResultsOf } from "../signals/check-results";
+import type { Sql } from "../signals/database";
+import type { Upstream } from "../signals/links";
+import { findSignal, stored } from "../signals/signal-rows";
+import { finishWrite, openWrite } from "../signals/writes";
+import { writtenTables } from "./foreign-signals";
+import { Halt } from "./halt";
+import type { Passage } from "./passage";
+import { signalKeyOf } from "./task-log";
+
+/** G3: a new attempt voids the last one, and starts with no results. */
+export async function beginAttempt(
+  sql: Sql,
+  { gate, plan }: Passage,
+  start: Pick<Attempt, "phase" | "upstream" | "stage">,
+): Promise<Attempt> {
+  const attempt = { ...signalKeyOf(plan), id: randomUUID(), runId: gate.runId, ...start };
+  const checks = plan.checks.map(({ check }) => check.name);
+  await clearResults(sql, stored(plan));
+  await keepOnlyResultsOf(sql, plan.table, checks);
+  await putAttempt(sql, attempt);
+  return attempt;
+}
+
+export async function advance(sql: Sql, attempt: Attempt, phase: Phase): Promise<Attempt> {
+  await putAttempt(sql, { ...attempt, phase });
+  return { ...attempt, phase };
+}
+
+/** G3: the attempt as the store has it now, unless another has taken its place. */
+export async function stillCurrent(sql: Sql, attempt: Attempt): Promise<Attempt | Halt> {
+  const current = await currentAttempt(sql, attempt.table);
+  return current?.id === attempt.id ? current : new Halt("blocked", "a later attempt has voided this one");
+}
+
+/**
+ * G1: revokes the signals of tables that are about to change. Returns the upstream signals that are left to watch,
+ * since a script that empties its own source must not be blocked by that.
+ */
+export async function revokeBeforeChange(
+  sql: Sql,
+  { plan }: Passage,
+  tables: readonly WrittenTable[],
+  upstream: readonly Upstream[],
+): Promise<Upstream[]> {
+  for (const written of tables) {
+    if (written !== plan) await voidAttempt(sql, written.table);
+    await openWrite(sql, written, upstream, plan.runContexts);
+  }
+  const left = [];
+  for (const used of upstream) {
+    if (!tables.some(({ table }) => table === used.table) || (await findSignal(sql, used))) left.push(used);
+  }
+  return left;
+}
+
+/** The engine has confirmed the change, so readers see all of it. */
+export async function markVisible(sql: Sql, { plan }: Passage, attempt: Attempt): Promise<Attempt> {
+  for (const written of writtenTables(plan)) await finishWrite(sql, written);
+  return advance(sql, attempt, "visible");
+}

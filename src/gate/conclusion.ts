@@ -1,0 +1,79 @@
+import type { Task, TableResult } from "../model/event";
+import type { TablePlan } from "../model/plan";
+import { addHistory, putLastRun } from "../signals/history";
+import { stored } from "../signals/signal-rows";
+import { Halt } from "./halt";
+import type { Gate, Passage } from "./passage";
+import { haltedUpstream } from "./steps/wait";
+import { endingFor, signalKeyOf, TaskLog } from "./task-log";
+
+type Conclusion = Pick<TableResult, "status" | "reason">;
+
+/** What to do with a table: which of its tasks show, the work itself, and whether its end goes into the history. */
+export interface Route {
+  tasks(plan: TablePlan): readonly Task[];
+  /** Resolves when the table passed, or with another status; see `Halt` for the rest. */
+  travel(passage: Passage): Promise<void | "planned">;
+  readonly isRecorded: boolean;
+}
+
+/** Takes one table along a route, and turns whatever happens into its result. Never rejects. */
+export async function conclude(
+  gate: Gate,
+  plan: TablePlan,
+  route: Route,
+  resultOf: Passage["resultOf"],
+): Promise<TableResult> {
+  const key = signalKeyOf(plan);
+  const started = performance.now();
+  const passage = { gate, plan, resultOf, tasks: new TaskLog(key, route.tasks(plan), gate.emit) };
+
+  const conclusion = await travel(passage, route);
+  if (route.isRecorded) await record(passage, conclusion);
+
+  const result = {
+    ...key,
+    ...conclusion,
+    failsRun: failsRun(passage, conclusion),
+    tasks: passage.tasks.results(),
+    milliseconds: Math.round(performance.now() - started),
+  };
+  gate.emit({ type: "table-ended", result });
+  return result;
+}
+
+async function travel(passage: Passage, route: Route): Promise<Conclusion> {
+  const { gate, tasks } = passage;
+  try {
+    gate.signal.throwIfAborted();
+    return { status: (await route.travel(passage)) ?? "passed" };
+  } catch (error) {
+    if (gate.signal.aborted) {
+      tasks.interrupt({ status: "errored", error: "cancelled" }, false);
+      return { status: "cancelled" };
+    }
+    const [task] = tasks.interrupt(endingFor(error), !(error instanceof Halt));
+    if (error instanceof Halt) return { status: error.status, reason: error.message };
+    return { status: "errored", reason: `${task?.id ?? "the run"} errored` };
+  }
+}
+
+async function record({ gate, plan, tasks }: Passage, { status, reason = "" }: Conclusion): Promise<void> {
+  const wasUntouched = status === "cancelled" && tasks.results().every((task) => task.status === "skipped");
+  // A pass was recorded with its signal.
+  if (status === "passed" || status === "skipped" || wasUntouched) return;
+  await gate.store
+    .write(async (sql) => {
+      await putLastRun(sql, plan, status);
+      await addHistory(sql, stored(plan), status, reason);
+    })
+    // Only a note is lost, and the failure that the user must hear of is in the result.
+    .catch(() => undefined);
+}
+
+function failsRun(passage: Passage, { status }: Conclusion): boolean {
+  if (status === "failed") return passage.plan.onFailure === "stop";
+  if (status !== "blocked") return status === "errored" || status === "cancelled";
+  const causes = haltedUpstream(passage);
+  return causes.length === 0 || causes.some((cause) => cause.failsRun);
+}

@@ -1,0 +1,36 @@
+import type { Session } from "../model/session";
+import { renewLease } from "../signals/leases";
+import type { Gate } from "./passage";
+import { overtaken, type Tenure } from "./tenure";
+
+/** Statements that can let go of a session's locks. */
+const MAY_UNLOCK = /\bdiscard\b|advisory_unlock|release_(all_)?lock/i;
+
+/** The session for changing data. G4: it runs nothing for a holder that has lost the table. */
+export function guardedSession(gate: Gate, tenure: Tenure): Session {
+  const { session, lease } = tenure;
+  const record = (queryId: string | null): Promise<boolean> =>
+    gate.store.write((sql) => renewLease(sql, lease, queryId));
+
+  const underLock: Session["execute"] = async (sql, options) => {
+    await session.execute(sql, options);
+    if (MAY_UNLOCK.test(sql)) await tenure.confirm();
+  };
+
+  // With no engine lock, the lease names the running statement, so that a successor can stop it.
+  const underLease: Session["execute"] = async (sql, options) => {
+    await tenure.confirm();
+    const recorded: Promise<boolean>[] = [];
+    await session.execute(sql, { ...options, onStarted: (id) => void recorded.push(record(id).catch(() => false)) });
+    await Promise.all(recorded);
+    if (!(await record(null))) throw overtaken();
+  };
+
+  const execute = lease.engineLocked ? underLock : underLease;
+  return new Proxy(session, {
+    get(target, name): unknown {
+      const member: unknown = name === "execute" ? execute : Reflect.get(target, name);
+      return typeof member === "function" ? member.bind(target) : member;
+    },
+  });
+}

@@ -1,0 +1,19 @@
+import type { Sql } from "../signals/database";
+import type { SignalStore } from "../signals/store";
+
+/** Ends a table's passage short of its signal. The reason goes to the store, so it never quotes an engine (G8). */
+export class Halt extends Error {
+  constructor(
+    readonly status: "failed" | "errored" | "blocked" | "unsignalled" | "skipped",
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+/** One store transaction, which may decide to halt. It returns the Halt, before it has changed anything. */
+export async function decide<T>(store: SignalStore, work: (sql: Sql) => Promise<T | Halt>): Promise<T> {
+  const outcome = await store.write(work);
+  if (outcome instanceof Halt) throw outcome;
+  return outcome;
+}

@@ -1,0 +1,34 @@
+import type { RunEvent, TableResult } from "../model/event";
+import type { TablePlan } from "../model/plan";
+import type { Connection } from "../model/session";
+import type { SignalKey } from "../model/signal";
+import type { SignalStore } from "../signals/store";
+import type { TaskLog } from "./task-log";
+
+/** What all tables of one run share. */
+export interface Gate {
+  readonly runId: string;
+  readonly store: SignalStore;
+  /** The same object each time for an id. */
+  readonly connection: (id: string) => Connection;
+  /** The environment of users' commands. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Limits how many tables use a database at once. A waiting table holds no job. */
+  readonly job: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Go on without a missing signal from outside the run, and give none. */
+  readonly noWait: boolean;
+  /** Replace signals that were recorded for another database. */
+  readonly takeOver: boolean;
+  readonly leaseSeconds: number;
+  readonly signal: AbortSignal;
+  readonly emit: (event: RunEvent) => void;
+}
+
+/** One table on its way through the gate. */
+export interface Passage {
+  readonly gate: Gate;
+  readonly plan: TablePlan;
+  readonly tasks: TaskLog;
+  /** How a table ended earlier in this run; undefined for one outside it. */
+  readonly resultOf: (key: SignalKey) => TableResult | undefined;
+}

@@ -1,0 +1,63 @@
+import type { Task } from "../model/event";
+import type { TablePlan } from "../model/plan";
+import { Refusal } from "../model/refusal";
+import { audit, auditUnrecorded } from "./audit";
+import type { Route } from "./conclusion";
+import { rehearse } from "./dry-run";
+import { passThroughGate } from "./gate";
+import { Halt } from "./halt";
+import { runSingleTask } from "./single-task";
+import { tasksOf } from "./task-log";
+
+export type Mode =
+  | { readonly kind: "run"; readonly dryRun?: boolean; readonly missing?: boolean; readonly noWait?: boolean }
+  | { readonly kind: "audit"; readonly record: boolean }
+  /** With `once`, a sensor looks once and does not wait. */
+  | { readonly kind: "task"; readonly taskId: string; readonly once?: boolean };
+
+export function changesStore(mode: Mode): boolean {
+  return mode.kind === "run" ? !mode.dryRun : mode.kind === "task" || mode.record;
+}
+
+/** The plan as this mode carries it out. An audit writes nothing, so it concerns no other table or context. */
+export function planFor(mode: Mode, plan: TablePlan): TablePlan {
+  if (mode.kind === "audit") return { ...plan, write: undefined, replacesWhole: false, notices: [] };
+  const isOnePoke = mode.kind === "task" && mode.once && taskNamed(plan, mode.taskId).step === "wait";
+  return isOnePoke ? { ...plan, sensorTimeoutSeconds: 0 } : plan;
+}
+
+export function routeFor(mode: Mode): Route {
+  const isRecorded = changesStore(mode);
+  switch (mode.kind) {
+    case "run":
+      return { tasks: tasksOf, travel: mode.dryRun ? rehearse : passThroughGate, isRecorded };
+    case "audit":
+      return {
+        tasks: (plan) => tasksOf(plan).filter(({ step }) => step !== "wait"),
+        travel: mode.record ? audit : auditUnrecorded,
+        isRecorded,
+      };
+    case "task":
+      return {
+        tasks: (plan) => tasksRunBy(plan, taskNamed(plan, mode.taskId)),
+        travel: (passage) => runSingleTask(passage, taskNamed(passage.plan, mode.taskId)),
+        isRecorded: !mode.once,
+      };
+  }
+}
+
+export function skipping(route: Route): Route {
+  return { ...route, travel: () => Promise.reject(new Halt("skipped", "nothing is missing")) };
+}
+
+function taskNamed(plan: TablePlan, id: string): Task {
+  const tasks = tasksOf(plan);
+  const task = tasks.find((candidate) => candidate.id === id);
+  if (task) return task;
+  throw new Refusal("usage", `${plan.table} has no task ${id}. Its tasks are ${tasks.map(({ id }) => id).join(", ")}.`);
+}
+
+function tasksRunBy(plan: TablePlan, task: Task): Task[] {
+  if (task.step !== "write" || !plan.write?.isolation?.backend.needsOneSession) return [task];
+  return tasksOf(plan).filter(({ step }) => step !== "wait" && step !== "signal");
+}

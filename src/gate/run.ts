@@ -1,0 +1,106 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import limitTo from "p-limit";
+import { describeDatabase } from "../model/connection";
+import type { RunEvent, TableResult } from "../model/event";
+import type { RunPlan, TablePlan } from "../model/plan";
+import { Refusal } from "../model/refusal";
+import { signalId } from "../model/signal";
+import { count } from "../model/text";
+import { conclude } from "./conclusion";
+import { foreignSignal } from "./foreign-signals";
+import { masking } from "./masking";
+import { plansToRun } from "./missing";
+import type { Gate } from "./passage";
+import { changesStore, planFor, routeFor, skipping, type Mode } from "./routes";
+import { inLineageOrder, runSchedule } from "./scheduler";
+import { signalKeyOf } from "./task-log";
+
+export interface RunOptions {
+  readonly mode: Mode;
+  readonly runId?: string;
+  readonly jobs?: number;
+  /** Asked before a run writes through a protected connection. Without it, or on false, the run is refused. */
+  readonly confirm?: (question: string) => boolean | Promise<boolean>;
+  readonly takeOver?: boolean;
+  /** How long the lease of a holder that has died keeps others waiting, where no engine lock can tell. */
+  readonly leaseSeconds?: number;
+  /** Aborting cancels the run, and its statements on the server. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+export type Resources = Pick<Gate, "store" | "connection" | "env">;
+
+/** Rejects with a Refusal only while nothing has run; after that, whatever happens is in the results. */
+export async function runPlan(plan: RunPlan, resources: Resources, options: RunOptions): Promise<TableResult[]> {
+  const { mode } = options;
+  const mask = masking(plan.secrets ?? []);
+  const gate = openGate(resources, { ...options, onEvent: (event) => options.onEvent?.(mask.event(event)) });
+  const route = routeFor(mode);
+  const stages = plan.stages.map((stage) => inLineageOrder(stage.map((table) => planFor(mode, table))));
+  const plans = stages.flat().map((scheduled) => scheduled.plan);
+  const tables = plans.map((table) => ({ ...signalKeyOf(table), tasks: route.tasks(table) }));
+  if (changesStore(mode)) await obtainConsent(gate, plans, options);
+
+  gate.emit({ type: "run-started", tables });
+  const ended = new Map<string, TableResult>();
+  const toCome = new Map<string, TablePlan[]>(plans.map(({ table }) => [table, []]));
+  for (const table of plans) toCome.get(table.table)!.push(table);
+
+  const results = [];
+  for (const schedule of stages) {
+    const stage = schedule.map((scheduled) => scheduled.plan);
+    for (const { table } of stage) toCome.get(table)!.shift();
+    const isSelective = mode.kind === "run" && mode.missing && !gate.signal.aborted;
+    const toRun = isSelective ? await plansToRun(gate, stage, (table) => toCome.get(table)!) : new Set(stage);
+    const run = async (table: TablePlan): Promise<TableResult> => {
+      const isSkipped = !toRun.has(table);
+      if (!isSkipped)
+        for (const message of table.notices) gate.emit({ type: "notice", key: signalKeyOf(table), message });
+      const result = await conclude(gate, table, isSkipped ? skipping(route) : route, (key) =>
+        ended.get(signalId(key)),
+      );
+      ended.set(signalId(table), result);
+      return mask.result(result);
+    };
+    results.push(await runSchedule(schedule, run));
+  }
+  return results.flat();
+}
+
+function openGate(resources: Resources, options: RunOptions & Required<Pick<RunOptions, "onEvent">>): Gate {
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  // Every waiting table listens for the cancel.
+  setMaxListeners(0, signal);
+  return {
+    ...resources,
+    runId: options.runId ?? randomUUID(),
+    job: limitTo(options.jobs ?? 4),
+    noWait: options.mode.kind === "run" && options.mode.noWait === true,
+    takeOver: options.takeOver ?? false,
+    leaseSeconds: options.leaseSeconds ?? 30,
+    signal,
+    emit: options.onEvent,
+  };
+}
+
+/** The two consents are apart: agreeing to write to production is not agreeing to speak for another database. */
+async function obtainConsent(gate: Gate, plans: readonly TablePlan[], { mode, confirm }: RunOptions): Promise<void> {
+  // A connection whose settings are wrong is refused here, before anything has run.
+  for (const { connectionId } of plans.flatMap((plan) => [plan, ...plan.sensors])) {
+    if (connectionId !== undefined) gate.connection(connectionId);
+  }
+  const foreign = await gate.store.read((sql) => foreignSignal(sql, gate, plans));
+  if (foreign) throw new Refusal("take-over", `Nothing ran: ${foreign}. To replace that signal, pass --take-over.`);
+  if (mode.kind !== "run") return;
+
+  const writers = plans.filter((plan) => plan.write && gate.connection(plan.connectionId).protected);
+  if (writers.length === 0) return;
+  const tables = [...new Set(writers.map(({ table }) => table))];
+  const connections = [...new Set(writers.map(({ connectionId }) => gate.connection(connectionId)))];
+  const what = tables.length > 3 ? count(tables.length, "table") : tables.join(", ");
+  const where = connections.map(({ id, database }) => `"${id}" (${describeDatabase(database)})`).join(" and ");
+  const question = `This run writes ${what} through the protected connection ${where}.`;
+  if (!(await confirm?.(question))) throw new Refusal("confirm", `${question} To go ahead, pass --yes.`);
+}

@@ -1,0 +1,97 @@
+import { contextKey } from "../model/context";
+import type { Task } from "../model/event";
+import { currentAttempt, type Attempt } from "../signals/attempts";
+import type { Sql } from "../signals/database";
+import { writesBehind } from "../signals/writes";
+import { beginAudit, signalLoaded } from "./audit";
+import { checkAndPublish } from "./gate";
+import { decide, Halt } from "./halt";
+import type { Passage } from "./passage";
+import { check, recordedObjection } from "./steps/check";
+import { publish } from "./steps/publish";
+import { signal } from "./steps/signal";
+import { wait } from "./steps/wait";
+import { write } from "./steps/write";
+import { holdingTable, withSession } from "./tenure";
+import { patience } from "./time";
+
+/** One step of the gate in a process of its own. All that it knows of the steps before, it has from the store. */
+export async function runSingleTask(passage: Passage, { id, step }: Task): Promise<void> {
+  const sensors = passage.plan.sensors.filter(({ taskId }) => taskId === id);
+  switch (step) {
+    case "wait":
+      return void (await wait(passage, sensors));
+    case "write":
+      return writeTask(passage);
+    case "check":
+      return checkTask(passage, id);
+    case "publish":
+      return publishTask(passage, id);
+    case "signal":
+      return signalTask(passage, id);
+  }
+}
+
+function writeTask(passage: Passage): Promise<void> {
+  const writing = passage.plan.write!;
+  return holdingTable(passage, async (tenure) => {
+    const attempt = await write(passage, tenure, writing);
+    if (writing.isolation?.backend.needsOneSession) await checkAndPublish(passage, tenure, attempt);
+  });
+}
+
+/** Takes no lock and no lease, so that the checks of one attempt can run side by side. */
+async function checkTask(passage: Passage, id: string): Promise<void> {
+  const { gate, plan } = passage;
+  const checks = plan.checks.filter(({ taskId }) => taskId === id);
+  const pause = patience(plan.poll ? plan.sensorTimeoutSeconds : 0, plan.pokeIntervalSeconds, gate.signal);
+  for (;;) {
+    const attempt = await decide(gate.store, (sql) => resume(sql, passage));
+    const objection = await withSession(passage, (session) => check(passage, { ...gate, session }, attempt, checks));
+    if (!objection) return;
+    if (!(await pause())) throw objection;
+    passage.tasks.forget(id);
+  }
+}
+
+function publishTask(passage: Passage, id: string): Promise<void> {
+  return holdingTable(passage, async (tenure) => {
+    const attempt = await decide(passage.gate.store, (sql) => resume(sql, passage));
+    if (attempt.phase === "staged") await publish(passage, tenure, attempt);
+    else passage.tasks.end(id, { status: "passed", details: "already published" });
+  });
+}
+
+function signalTask(passage: Passage, id: string): Promise<void> {
+  const { gate, plan, tasks } = passage;
+  return holdingTable(passage, async (tenure) => {
+    const attempt = await decide(gate.store, (sql) => resume(sql, passage));
+    if (attempt.phase !== "signalled") return (plan.write ? signal : signalLoaded)(passage, tenure, attempt);
+
+    // A retry must not bring back a signal that was revoked since.
+    if (await gate.store.find(plan)) return tasks.end(id, { status: "passed", details: "already signalled" });
+    const objection = await gate.store.read((sql) => recordedObjection(sql, plan, attempt));
+    throw objection ?? new Halt("blocked", "its signal was revoked after this run gave it");
+  });
+}
+
+/** G3: this run's attempt, if it is still the table's current one and its write is complete. */
+async function resume(sql: Sql, passage: Passage): Promise<Attempt | Halt> {
+  const { gate, plan } = passage;
+  const attempt = await currentAttempt(sql, plan.table);
+  const isOurs = attempt?.runId === gate.runId && contextKey(attempt.context) === contextKey(plan.context);
+  if (!plan.write) return isOurs ? attempt : beginUnwritten(sql, passage);
+
+  if (!isOurs) return new Halt("blocked", "this run has not written the table, or another has written it since");
+  const isIncomplete =
+    attempt.phase === "writing" ||
+    attempt.phase === "publishing" ||
+    (attempt.phase === "staged" && plan.write.isolation?.backend.needsOneSession);
+  return isIncomplete ? new Halt("blocked", "its write did not finish; run the write task again") : attempt;
+}
+
+/** With no write task, the first task to come starts the attempt. */
+async function beginUnwritten(sql: Sql, passage: Passage): Promise<Attempt | Halt> {
+  const isWhole = (await writesBehind(sql, passage.plan)).every(({ finished }) => finished);
+  return isWhole ? beginAudit(sql, passage) : new Halt("blocked", "its last write did not finish");
+}

@@ -1,0 +1,76 @@
+import type { TableResult } from "../../model/event";
+import type { SensorPlan } from "../../model/plan";
+import { describeKey } from "../../model/signal";
+import { Halt } from "../halt";
+import type { Passage } from "../passage";
+import { signalKeyOf } from "../task-log";
+import { patience } from "../time";
+import { describeMissing, poke, type Missing } from "../upstream";
+
+const HALTED: readonly TableResult["status"][] = ["failed", "errored", "blocked", "cancelled"];
+
+/** The tables of this run that the plan needs and that did not get through. */
+export function haltedUpstream({ plan, resultOf }: Passage): TableResult[] {
+  const results = [...plan.sensors, ...(plan.after ?? [])].flatMap((key) => resultOf(key) ?? []);
+  return results.filter(({ status }) => HALTED.includes(status));
+}
+
+/**
+ * Waits until every sensor has its signal. Under `--no-wait` it returns those that the table must do without.
+ * Only a source outside the run is polled for: nothing more will come from one inside it.
+ */
+export async function wait(passage: Passage, sensors = passage.plan.sensors): Promise<SensorPlan[]> {
+  const { gate, plan, tasks, resultOf } = passage;
+  blockOnHaltedUpstream(passage);
+  const timeoutSeconds = plan.sensorTimeoutSeconds;
+  const pause = patience(timeoutSeconds, plan.pokeIntervalSeconds, gate.signal);
+  const isExcused = (sensor: SensorPlan): boolean => resultOf(sensor)?.status === "unsignalled";
+  for (const id of taskIdsOf(sensors)) tasks.start(id);
+
+  for (let pending = sensors, pokes = 0; pending.length > 0; pokes++) {
+    const { missing } = await gate.store.read((sql) => poke(sql, gate, pending));
+    const without = [...new Set([...missing.map(({ sensor }) => sensor), ...pending.filter(isExcused)])];
+    const unsatisfied = taskIdsOf(without);
+    for (const id of taskIdsOf(pending)) if (!unsatisfied.has(id)) tasks.end(id, { status: "passed" });
+
+    const lost = missing.filter(({ sensor }) => resultOf(sensor) && !isExcused(sensor));
+    if (lost.length > 0) throw new Halt("blocked", describeMissing(lost));
+    if (gate.noWait) {
+      for (const id of unsatisfied) tasks.end(id, { status: "warned", details: "no signal" });
+      return without;
+    }
+    if (pokes === 0) announce(passage, missing);
+    if (missing.length > 0 && !(await pause())) {
+      throw new Halt("blocked", describeMissing(missing) + (timeoutSeconds > 0 ? ` after ${timeoutSeconds} s` : ""));
+    }
+    pending = without;
+  }
+  return [];
+}
+
+export function unsignalled(without: readonly SensorPlan[]): Halt {
+  return new Halt("unsignalled", `it ran with ${describeMissing(without.map((sensor) => ({ sensor })))}`);
+}
+
+function blockOnHaltedUpstream(passage: Passage): void {
+  const halted = haltedUpstream(passage);
+  if (halted.length === 0) return;
+  const tables = new Set(halted.map(({ table }) => table));
+  for (const id of taskIdsOf(passage.plan.sensors.filter(({ table }) => tables.has(table)))) passage.tasks.start(id);
+  const first = halted[0]!;
+  const ending = first.status === "failed" || first.status === "errored" ? first.status : `was ${first.status}`;
+  throw new Halt("blocked", `${describeKey(first)} ${ending}`);
+}
+
+/** One announcement for each sensor task, however many contexts its range has. */
+function announce({ gate, plan }: Passage, missing: readonly Missing[]): void {
+  if (plan.sensorTimeoutSeconds === 0) return;
+  for (const { sensor, why } of new Map(missing.toReversed().map((one) => [one.sensor.taskId, one])).values()) {
+    const awaited = { kind: "signal", source: signalKeyOf(sensor), why } as const;
+    gate.emit({ type: "waiting", key: signalKeyOf(plan), awaited, timeoutSeconds: plan.sensorTimeoutSeconds });
+  }
+}
+
+function taskIdsOf(sensors: readonly SensorPlan[]): Set<string> {
+  return new Set(sensors.map(({ taskId }) => taskId));
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import type { Session } from "../model/session";
+import type { Sql } from "../signals/database";
+import { holdsLease, releaseLease, renewLease, takeLease, type Lease } from "../signals/leases";
+import { writtenTables } from "./foreign-signals";
+import { Halt } from "./halt";
+import type { Passage } from "./passage";
+import { signalKeyOf } from "./task-log";
+import { patience, withTimeout } from "./time";
+
+/** G4: being the one writer of a table, and of the others that its script writes. */
+export interface Tenure {
+  readonly session: Session;
+  readonly lease: Lease;
+  /** Aborts when the run is cancelled or the lease is lost. */
+  readonly signal: AbortSignal;
+  /** Halts unless both the engine's lock and the lease are still ours. */
+  confirm(): Promise<void>;
+}
+
+const LONGEST_RETRY_SECONDS = 0.25;
+
+/** Waits for the table's turn, and runs `work` with the engine's lock and the store's lease. */
+export async function holdingTable<T>(passage: Passage, work: (tenure: Tenure) => Promise<T>): Promise<T> {
+  const { gate, plan } = passage;
+  const timeoutSeconds = plan.sensorTimeoutSeconds;
+  const pause = patience(timeoutSeconds, Math.min(plan.pokeIntervalSeconds, LONGEST_RETRY_SECONDS), gate.signal);
+  for (let tries = 0; ; tries++) {
+    const turn = await withSession(passage, (session) => tryHolding(passage, session, work));
+    if (turn) return turn.result;
+    if (tries === 0)
+      gate.emit({ type: "waiting", key: signalKeyOf(plan), awaited: { kind: "writer" }, timeoutSeconds });
+    if (!(await pause())) throw new Halt("blocked", `another run was still writing it after ${timeoutSeconds} s`);
+  }
+}
+
+export function withSession<T>({ gate, plan }: Passage, work: (session: Session) => Promise<T>): Promise<T> {
+  return gate.job(async () => {
+    gate.signal.throwIfAborted();
+    const session = await gate.connection(plan.connectionId).acquire(gate.signal);
+    try {
+      return await work(session);
+    } finally {
+      await session.release();
+    }
+  });
+}
+
+export async function lostLease(sql: Sql, lease: Lease): Promise<Halt | undefined> {
+  return (await holdsLease(sql, lease)) ? undefined : overtaken();
+}
+
+export function overtaken(): Halt {
+  return new Halt("blocked", "another run has taken the table over");
+}
+
+async function tryHolding<T>(
+  passage: Passage,
+  session: Session,
+  work: (tenure: Tenure) => Promise<T>,
+): Promise<{ result: T } | undefined> {
+  const { gate, plan } = passage;
+  const { database, hasLocks } = gate.connection(plan.connectionId);
+  const tables = writtenTables(plan);
+  const locks = tables.map(({ lockName }) => lockName).sort();
+  const lease = { holder: randomUUID(), tables, database, engineLocked: hasLocks, seconds: gate.leaseSeconds };
+
+  // The engine's lock comes first: only the server knows whether a dead client's statement has ended.
+  if (!(await session.tryLock(locks))) return undefined;
+  const taken = await gate.store.write((sql) => takeLease(sql, lease));
+  if (!taken) return undefined;
+
+  const lost = new AbortController();
+  const signal = AbortSignal.any([gate.signal, lost.signal]);
+  const renew = async (queryId?: null): Promise<void> => {
+    if (!(await gate.store.write((sql) => renewLease(sql, lease, queryId)))) lost.abort(overtaken());
+  };
+  const confirm = async (): Promise<void> => {
+    if (!(await session.holdsLocks()) && !(await session.tryLock(locks))) throw overtaken();
+    if (!(await gate.store.read((sql) => holdsLease(sql, lease)))) throw overtaken();
+  };
+  // A missed heartbeat is no harm in itself: every step verifies the lease.
+  const heartbeat = setInterval(() => void renew().catch(() => undefined), (lease.seconds * 1000) / 3);
+  try {
+    for (const queryId of taken.leftRunning) {
+      await withTimeout(plan.sensorTimeoutSeconds, signal, (signal) => session.stopQuery(queryId, { signal }));
+    }
+    if (taken.leftRunning.length > 0) await renew(null);
+    return { result: await work({ session, lease, signal, confirm }) };
+  } finally {
+    clearInterval(heartbeat);
+    // A lease that cannot be released expires.
+    await gate.store.write((sql) => releaseLease(sql, lease)).catch(() => undefined);
+  }
+}

@@ -1,0 +1,55 @@
+import type { ExecutionContext } from "../../model/context";
+import { Refusal } from "../../model/refusal";
+import type { Place, Span } from "../../model/text";
+import { TemplateError } from "../../templates/error";
+import { renderTemplate, verbatim } from "../../templates/render";
+import type { Project } from "../project";
+import type { ProjectTable, SourceText, Values } from "../table";
+import { placed } from "./selection";
+
+export interface RenderedText {
+  readonly text: string;
+  /** Where a span of `text` came from. */
+  place(span: Span): Place;
+}
+
+/** Renders one table's templates for one run. What cannot be rendered is a Refusal that gives its place. */
+export interface Renderer {
+  script(source: SourceText, params?: Values): RenderedText;
+  /** For a string in the config, which is reported as a whole. */
+  value(text: string, place: Place, params?: Values): string;
+}
+
+export function rendererFor(project: Project, table: ProjectTable | undefined, pairs: ExecutionContext): Renderer {
+  function script(source: SourceText, params?: Values): RenderedText {
+    const isTemplate = table?.settings.template ?? true;
+    const { text, file } = source;
+    const inSource = (place: Place): Place => (place.file === file ? source.place(place.span) : place);
+    try {
+      const variables = project.variables(table, pairs, params);
+      const rendered = isTemplate
+        ? renderTemplate(text, { variables, file, readFile: project.readInclude })
+        : verbatim(text, file);
+      return { text: rendered.text, place: (span) => inSource(rendered.locate(span)) };
+    } catch (error) {
+      throw error instanceof TemplateError ? refusalFor(project, inSource(error.place), error) : error;
+    }
+  }
+  return {
+    script,
+    value: (text, place, params) => script({ file: place.file, inline: true, text, place: () => place }, params).text,
+  };
+}
+
+/** The context of a table's signal in a run with these pairs. */
+export function contextFor(project: Project, table: ProjectTable, pairs: ExecutionContext): ExecutionContext {
+  try {
+    return project.contextOf(table, pairs);
+  } catch (error) {
+    throw error instanceof TemplateError ? refusalFor(project, table.placeOf("execution_ctx"), error) : error;
+  }
+}
+
+function refusalFor(project: Project, place: Place, error: TemplateError): Refusal {
+  return new Refusal("project", placed(project, place, error.message));
+}

@@ -1,0 +1,74 @@
+import { analyseScript } from "../../lineage/tables";
+import type { PlannedStatement } from "../../model/plan";
+import type { FilePosition } from "../../model/text";
+import { splitStatements } from "../../sql/split";
+import type { Project } from "../project";
+import type { ProjectTable } from "../table";
+import type { Renderer } from "./rendering";
+
+/** Where DELETE and INSERT, or DROP and CREATE, can be made one step. */
+const ATOMIC_DML = ["sqlite", "postgres", "mysql"];
+const ATOMIC_DDL = ["sqlite", "postgres"];
+
+/** G7: the user's statements, rendered and split and otherwise as they are. */
+export function userStatements(project: Project, table: ProjectTable, render: Renderer): PlannedStatement[] {
+  return table.scripts.flatMap((source) => {
+    const rendered = render.script(source);
+    return splitStatements(rendered.text, table.naming.dialect).map(({ text, span }) => ({
+      sql: text,
+      locate(offset: number): FilePosition {
+        const start = Math.min(span.start + offset, span.end - 1);
+        return project.position(rendered.place({ start, end: start + 1 }));
+      },
+    }));
+  });
+}
+
+export interface WriteModeSetting {
+  readonly table: ProjectTable;
+  readonly engine: string;
+  /** SQL that names where the rows go. */
+  readonly target: string;
+  readonly partition: string | undefined;
+  /** A backend has a transaction open around the whole write. */
+  readonly inTransaction: boolean;
+  /** The place to blame for a statement that the user did not write. */
+  readonly position: FilePosition;
+}
+
+/** Adds what a `write` mode asks for around the user's statements. A bare SELECT is the last of them. */
+export function withWriteMode(statements: readonly PlannedStatement[], setting: WriteModeSetting): PlannedStatement[] {
+  const { table, engine, target, partition, position } = setting;
+  const mode = table.settings.writeMode;
+  if (mode === undefined || mode === "opaque" || statements.length === 0) return [...statements];
+
+  const added = (sql: string): PlannedStatement => ({ sql, locate: () => position });
+  const lineages = statements.map(({ sql }) => analyseScript(sql, table.naming));
+  const ownsTransactions = setting.inTransaction || lineages.some((one) => one.transactionControl.length > 0);
+  const atomically = (engines: readonly string[], steps: PlannedStatement[]): PlannedStatement[] =>
+    engines.includes(engine) && !ownsTransactions ? [added("BEGIN"), ...steps, added("COMMIT")] : steps;
+  const emptyPartition = added(`DELETE FROM ${target} WHERE (${partition ?? ""}\n)`);
+
+  // A CREATE TABLE IF NOT EXISTS may come first, so the partition is emptied only just before the rows arrive.
+  const fills = lineages.map(({ sinks }) =>
+    sinks.some(({ key, created }) => !created && (key === table.key || table.lineage.sinks.length === 1)),
+  );
+  if (mode === "replace_partition" && fills.includes(true)) {
+    const [first, end] = [fills.indexOf(true), fills.lastIndexOf(true) + 1];
+    const replacing = atomically(ATOMIC_DML, [emptyPartition, ...statements.slice(first, end)]);
+    return [...statements.slice(0, first), ...replacing, ...statements.slice(end)];
+  }
+
+  const setUp = statements.slice(0, -1);
+  const query = statements.at(-1)!;
+  const insert = prefixed(`INSERT INTO ${target}\n`, query);
+  if (mode === "append") return [...setUp, insert];
+  if (mode === "replace_partition") return [...setUp, ...atomically(ATOMIC_DML, [emptyPartition, insert])];
+  if (engine === "snowflake") return [...setUp, prefixed(`CREATE OR REPLACE TABLE ${target} COPY GRANTS AS\n`, query)];
+  const rebuild = [added(`DROP TABLE IF EXISTS ${target}`), prefixed(`CREATE TABLE ${target} AS\n`, query)];
+  return [...setUp, ...atomically(ATOMIC_DDL, rebuild)];
+}
+
+function prefixed(prefix: string, statement: PlannedStatement): PlannedStatement {
+  return { sql: prefix + statement.sql, locate: (offset) => statement.locate(Math.max(0, offset - prefix.length)) };
+}

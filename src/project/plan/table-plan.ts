@@ -1,0 +1,140 @@
+import { InvalidCheck } from "../../checks/definition";
+import { prepareCheck } from "../../checks/prepare";
+import type { Engine } from "../../model/connection";
+import type { ExecutionContext } from "../../model/context";
+import type { CheckPlan, Operation, TablePlan, WritePlan } from "../../model/plan";
+import { Refusal } from "../../model/refusal";
+import type { Project, ResolvedTable } from "../project";
+import type { ProjectTable, TableCheck } from "../table";
+import { rendererFor, type Renderer } from "./rendering";
+import { placed } from "./selection";
+import { userStatements, withWriteMode } from "./statements";
+
+/** What only the run as a whole can tell about one of its tables. */
+export interface Placement extends Pick<TablePlan, "context" | "sensors" | "after" | "runContexts"> {
+  readonly pairs: ExecutionContext;
+}
+
+export interface Overrides {
+  readonly sensorTimeoutSeconds?: number;
+  readonly pokeIntervalSeconds?: number;
+  /** For an audit, which must not stumble over a variable that only the write uses. */
+  readonly checksOnly?: boolean;
+}
+
+interface Setting {
+  readonly project: Project;
+  readonly table: ProjectTable;
+  readonly context: ExecutionContext;
+  readonly engine: Engine;
+  readonly render: Renderer;
+  readonly partition: string | undefined;
+}
+
+/** Renders all of a table's templates, so that an undefined variable stops the run before anything has run. */
+export function planTable(
+  project: Project,
+  resolved: ResolvedTable,
+  { pairs, ...placement }: Placement,
+  overrides: Overrides,
+): TablePlan {
+  const { table } = resolved;
+  const { settings } = table;
+  const { context } = placement;
+  const render = rendererFor(project, table, { ...pairs, ...context });
+  const partition = settings.partition && render.value(settings.partition, table.placeOf("partition"));
+  const setting = { project, table, context, engine: engineOf(project, settings.connectionId), render, partition };
+  return {
+    ...placement,
+    table: table.name,
+    lockName: table.key,
+    sqlName: table.sqlName,
+    replacesWhole: table.replacesWhole,
+    connectionId: settings.connectionId,
+    write: overrides.checksOnly ? undefined : planWrite(setting, resolved),
+    checks: table.checks.map((check) => planCheck(setting, check)),
+    signalTaskId: table.ids.signal,
+    onFailure: settings.onFailure,
+    cascadePolicy: settings.cascadePolicy,
+    maxAgeSeconds: settings.maxAgeSeconds,
+    poll: settings.poll,
+    sensorTimeoutSeconds: overrides.sensorTimeoutSeconds ?? settings.sensorTimeoutSeconds,
+    pokeIntervalSeconds: overrides.pokeIntervalSeconds ?? settings.pokeIntervalSeconds,
+    timeoutSeconds: settings.timeoutSeconds,
+    notices: noticesOf(project, resolved),
+  };
+}
+
+/** Needs no variable to be set when the config gives the type, so that a dry run works without credentials. */
+function engineOf(project: Project, id: string): Engine {
+  try {
+    return project.connectionSettings(id).type;
+  } catch (error) {
+    const declared = project.connections.find((connection) => connection.id === id);
+    if (declared) return declared.type;
+    throw error;
+  }
+}
+
+function planWrite(setting: Setting, { links }: ResolvedTable): WritePlan | undefined {
+  const { project, table, context } = setting;
+  const operation = operationOf(setting);
+  // The script is trusted to stay within its own context in every table that it writes.
+  const otherTables = links.otherWrites.map(({ table, replacesWhole }) => {
+    return { table, context, replacesWhole, lockName: project.table(table)!.key };
+  });
+  return operation && { taskId: table.ids.write, operation, otherTables };
+}
+
+function operationOf({ project, table, engine, render, partition }: Setting): Operation | undefined {
+  const { command } = table.settings;
+  if (command) {
+    const argv = command.map((argument, index) => render.value(argument, table.placeOf("command", index)));
+    const withTarget = (target: string): string[] => argv.map((argument) => argument.split("{table}").join(target));
+    return { kind: "command", directory: project.root, argv: withTarget };
+  }
+  if (table.scripts.length === 0) return undefined;
+
+  const statements = userStatements(project, table, render);
+  if (statements.length === 0) {
+    throw new Refusal("project", placed(project, table.placeOf(), `The SQL of ${table.name} has no statement to run.`));
+  }
+  return {
+    kind: "sql",
+    statements(target) {
+      const position = project.position(table.placeOf("write"));
+      return withWriteMode(statements, { table, engine, target, partition, inTransaction: false, position });
+    },
+  };
+}
+
+function planCheck({ project, context, engine, render, partition }: Setting, tableCheck: TableCheck): CheckPlan {
+  const { spec, sql, taskId, placeOf } = tableCheck;
+  try {
+    const check = prepareCheck(spec, {
+      engine,
+      context,
+      partition,
+      fileText: sql?.text,
+      render: (text, key) =>
+        sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
+      tableSql: (name) => project.table(name)?.sqlName,
+    });
+    return { taskId, check, position: project.position(placeOf()) };
+  } catch (error) {
+    if (!(error instanceof InvalidCheck)) throw error;
+    throw new Refusal("project", placed(project, placeOf(error.key), error.message));
+  }
+}
+
+/** A sensor that may be missing is worth saying at the moment it matters. */
+function noticesOf(project: Project, { table, problems }: ResolvedTable): string[] {
+  if (table.declaredSources) return [];
+  const hiding = problems.filter(({ code }) => code === "parse-failed" || code === "lineage-incomplete");
+  const causes = hiding.slice(0, 1).map((problem) => ` ${placed(project, problem, problem.message)}`);
+  if (!table.lineage.parsed)
+    return [`Its SQL could not be parsed, so it has no sensors; list its "sources".${causes.join("")}`];
+  return causes.map(
+    (cause) => `Part of its lineage is hidden, so a sensor may be missing; list its "sources".${cause}`,
+  );
+}
