@@ -1,0 +1,33 @@
+import { stringify, type Options } from "csv-stringify/sync";
+import type { Cells } from "../model/pages";
+import type { Rows, Value } from "../model/session";
+
+const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+
+/** All text is quoted, so a spreadsheet that splits on semicolons finds no formula inside a cell either. */
+export function toCsv(rows: Rows, cells: Cells): string {
+  // Excel takes a file with no byte order mark to be in the system's code page.
+  return delimited(rows, cells, { bom: true, quoted_string: true, record_delimiter: "windows" });
+}
+
+/** For the clipboard, from which spreadsheets take tabs as column breaks. */
+export function toTsv(rows: Rows, cells: Cells): string {
+  return delimited(rows, cells, { delimiter: "\t", eof: false, quoted_match: [/^$/, /\r/] });
+}
+
+/** NULL is an empty field and an empty string is `""`. Text that would start a formula gets a leading `'`. */
+function delimited({ columns, rows }: Rows, cells: Cells, format: Options): string {
+  const pick = (row: readonly Value[]): Value[] => cells.columns.map((index) => row[index] ?? null);
+  const header = cells.withHeader ? [pick(columns.map(({ name }) => name))] : [];
+  const holdsNumbers = cells.columns.map((index) => columns[index]?.kind === "number");
+  return stringify([...header, ...cells.rows.map((index) => pick(rows[index] ?? []))], {
+    ...format,
+    escape_formulas: true,
+    cast: {
+      boolean: String,
+      // Decimals and big integers arrive as text, and a negative one is no formula.
+      string: (value, { index }) =>
+        holdsNumbers[index] && NUMBER.test(value) ? { value, escape_formulas: false, quoted_string: false } : value,
+    },
+  });
+}

@@ -1,0 +1,141 @@
+import type { Rows } from "./session";
+
+export type NodeState = "passed" | "stale" | "failed" | "blocked" | "running" | "no-signal" | "external" | "ungated";
+
+export interface GraphNode {
+  /** The same for every spelling of the table. */
+  readonly id: string;
+  readonly name: string;
+  readonly schema?: string;
+  /** The file that writes it, or else the config that names it. */
+  readonly file?: string;
+  /** It has an entry in the config, so it can be run. */
+  readonly gated: boolean;
+  readonly state: NodeState;
+  /** A few words beside the state, such as the failed check's name. */
+  readonly detail?: string;
+  /** What the SQL writes instead of this table. */
+  readonly mismatch?: string;
+  /** How many of its direct neighbours the view leaves out. */
+  readonly beyond?: { readonly upstream: number; readonly downstream: number };
+  /** Present when it is expanded, or when a traced column passes through it. */
+  readonly columns?: readonly GraphColumn[];
+}
+
+export interface GraphColumn {
+  readonly name: string;
+  readonly traced: boolean;
+}
+
+/** Data flows from `source` to `sink`. */
+export interface GraphEdge {
+  readonly source: string;
+  readonly sink: string;
+}
+
+export interface ColumnId {
+  readonly table: string;
+  readonly column: string;
+}
+
+export interface ColumnEdge {
+  readonly source: ColumnId;
+  readonly sink: ColumnId;
+  readonly traced: boolean;
+}
+
+export interface Graph {
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly GraphEdge[];
+}
+
+export type Depth = number | "all";
+
+export type Grouping = "none" | "schema" | "folder";
+
+/** What the user chose to look at. Tables go by their nodes' ids. */
+export interface GraphView {
+  readonly scope: "pipeline" | "active-file" | "pinned";
+  /** The file that was active last. Its tables are the focus, unless another is pinned. */
+  readonly file?: string;
+  readonly focus: readonly string[];
+  readonly upstream: Depth;
+  readonly downstream: Depth;
+  readonly grouping: Grouping;
+  readonly expanded: readonly string[];
+  readonly traced?: ColumnId;
+  /** Tables to stand out from the rest, and why. They are shown whatever the scope. */
+  readonly highlight?: { readonly tables: readonly string[]; readonly caption: string };
+}
+
+/** The part of a project's graph that a view shows. */
+export interface Scene extends Graph {
+  readonly root: string;
+  readonly view: GraphView;
+  readonly columnEdges: readonly ColumnEdge[];
+  /** Tables in the whole project. */
+  readonly total: number;
+  /** Tables that belong in the view but are past its size limit. */
+  readonly omitted: number;
+  /** The environment and execution context that the states are for. */
+  readonly context: string;
+  /** Why signal states are missing. */
+  readonly warning?: string;
+}
+
+export type ToGraphPage =
+  | { readonly type: "scene"; readonly scene: Scene }
+  | { readonly type: "found"; readonly text: string; readonly nodes: readonly GraphNode[] };
+
+export type FromGraphPage =
+  | { readonly type: "ready" }
+  | { readonly type: "change-view"; readonly change: Partial<GraphView> }
+  | { readonly type: "clear"; readonly part: "traced" | "highlight" }
+  | { readonly type: "search"; readonly text: string }
+  | { readonly type: "open" | "open-mismatch"; readonly id: string }
+  | { readonly type: "export-mermaid" }
+  | { readonly type: "export-png"; readonly base64: string };
+
+/** What VS Code keeps of the graph page across a window reload. */
+export interface SavedGraphPage {
+  readonly root: string;
+  readonly view: GraphView;
+  readonly selected?: string;
+  readonly camera: { readonly zoom: number; readonly pan: { readonly x: number; readonly y: number } };
+}
+
+/** What a node's context menu hands to its commands, and what their `when` clauses test. */
+export interface NodeMenuContext {
+  readonly webviewSection: "table";
+  readonly preventDefaultContextMenuItems: true;
+  readonly root: string;
+  readonly table: string;
+  readonly id: string;
+  readonly tollkeeperRunnable: boolean;
+  readonly tollkeeperFailed: boolean;
+}
+
+export type RowsOutcome =
+  | { readonly kind: "loading" }
+  | { readonly kind: "error"; readonly message: string }
+  | { readonly kind: "rows"; readonly rows: Rows; readonly summary: string; readonly canFetchMore: boolean };
+
+/** A failed check or a preview. */
+export interface RowsReport {
+  readonly kind: "failed-check" | "warned-check" | "passed-check" | "preview";
+  readonly title: string;
+  readonly subtitle: string;
+  readonly sql?: string;
+  readonly outcome: RowsOutcome;
+}
+
+/** Indexes into a report's rows, in the order that the grid shows them. */
+export interface Cells {
+  readonly rows: readonly number[];
+  readonly columns: readonly number[];
+  readonly withHeader: boolean;
+}
+
+export type FromRowsPage =
+  | { readonly type: "ready" | "refresh" | "fetch-more" | "cancel" | "copy-sql" }
+  | { readonly type: "copy" | "export-csv"; readonly cells: Cells };

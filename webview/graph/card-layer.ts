@@ -1,0 +1,76 @@
+import { element } from "../dom";
+import { createCard } from "./card";
+import type { Drawing } from "./drawing";
+import type { Emphasis } from "./emphasis";
+import type { Box } from "./layout/geometry";
+
+export interface Marks {
+  readonly selected: string | undefined;
+  readonly emphasis: Emphasis;
+}
+
+/** Cards are page elements, for sharp text, native menus and screen readers. Only those asked for exist. */
+export interface CardLayer {
+  readonly element: HTMLElement;
+  show(drawing: Drawing, ids: ReadonlySet<string>, marks: Marks): void;
+  card(id: string): HTMLElement | undefined;
+}
+
+export function createCardLayer(): CardLayer {
+  const layer = element("div", { class: "layer cards" });
+  const shown = new Map<string, { readonly card: HTMLElement; readonly content: string }>();
+
+  function currentCard({ nodes, labels, scene }: Drawing, id: string): HTMLElement {
+    const content = JSON.stringify([scene.root, nodes.get(id), labels.get(id)]);
+    const old = shown.get(id);
+    if (old?.content === content) return old.card;
+    const card = createCard(nodes.get(id)!, labels.get(id)!, scene.root);
+    if (old) replaceKeepingFocus(old.card, card);
+    else layer.append(card);
+    shown.set(id, { card, content });
+    return card;
+  }
+
+  return {
+    element: layer,
+    card: (id) => shown.get(id)?.card,
+    show(drawing, ids, { selected, emphasis }) {
+      for (const [id, { card }] of shown) {
+        if (ids.has(id)) continue;
+        card.remove();
+        shown.delete(id);
+      }
+      layer.classList.toggle("compact", drawing.size.compact);
+      const { focus, highlight } = drawing.scene.view;
+      const highlighted = new Set(highlight?.tables);
+      for (const id of ids) {
+        const card = currentCard(drawing, id);
+        placeAt(card, drawing.layout.boxes.get(id)!);
+        card.ariaCurrent = id === selected ? "true" : null;
+        card.classList.toggle("focus", focus.includes(id));
+        card.classList.toggle("highlighted", highlighted.has(id));
+        card.classList.toggle("faded", emphasis.tables?.has(id) === false && id !== selected);
+      }
+    },
+  };
+}
+
+export function groupFrames({ layout }: Drawing): HTMLElement[] {
+  return [...layout.groups].map(([name, box]) => {
+    const frame = element("div", { class: "group" }, element("div", { class: "clipped" }, name));
+    placeAt(frame, box);
+    return frame;
+  });
+}
+
+function placeAt({ style }: HTMLElement, { x, y, width, height }: Box): void {
+  Object.assign(style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+}
+
+function replaceKeepingFocus(old: HTMLElement, card: HTMLElement): void {
+  const focused = document.hasFocus() && old.contains(document.activeElement) ? document.activeElement : undefined;
+  old.replaceWith(card);
+  if (!focused) return;
+  const twin = [...card.querySelectorAll("button")].find(({ ariaLabel }) => ariaLabel === focused.ariaLabel);
+  (twin ?? card).focus({ preventScroll: true });
+}

@@ -1,0 +1,95 @@
+import type { GraphColumn, GraphNode, NodeMenuContext } from "../../src/model/pages";
+import { codicon, element } from "../dom";
+import { describeState, STATES } from "./states";
+
+/** What a part of a card does when it is clicked. */
+export type CardAction = "open" | "open-mismatch" | "toggle-columns" | "trace" | "menu" | "focus";
+
+export function createCard(node: GraphNode, label: string, root: string): HTMLElement {
+  const summary = [node.name, describeState(node), node.mismatch && `The SQL writes ${node.mismatch} instead`];
+  const attributes = {
+    class: "card",
+    role: "group",
+    tabindex: "-1",
+    title: [...summary, node.file].filter(Boolean).join("\n"),
+    "aria-label": summary.filter(Boolean).join(", "),
+    "data-id": node.id,
+    "data-state": node.state,
+    "data-action": "open" satisfies CardAction,
+    "data-vscode-context": JSON.stringify(menuContext(node, root)),
+  };
+  return element(
+    "div",
+    attributes,
+    header(node, label),
+    node.mismatch !== undefined && mismatchRow(node.mismatch),
+    node.columns && columnRows(node.columns),
+    beyondBadge(node, "upstream"),
+    beyondBadge(node, "downstream"),
+  );
+}
+
+export function stateIcon({ state }: Pick<GraphNode, "state">): HTMLElement {
+  const icon = codicon(STATES[state].icon);
+  icon.classList.add("state-icon");
+  return icon;
+}
+
+function menuContext({ id, name, gated, state }: GraphNode, root: string): NodeMenuContext {
+  return {
+    webviewSection: "table",
+    preventDefaultContextMenuItems: true,
+    root,
+    id,
+    table: name,
+    tollkeeperRunnable: gated,
+    tollkeeperFailed: state === "failed",
+  };
+}
+
+function part(action: CardAction, style: string, label: string, ...children: (Node | string)[]): HTMLElement {
+  const attributes = { class: style, tabindex: "-1", title: label, "aria-label": label, "data-action": action };
+  return element("button", attributes, ...children);
+}
+
+function header(node: GraphNode, label: string): HTMLElement {
+  const caption = label === node.name ? describeState(node) : `${describeState(node)} · ${node.schema}`;
+  const [chevron, toggles] = node.columns ? ["chevron-up", "Hide columns"] : ["chevron-down", "Show columns"];
+  return element(
+    "div",
+    { class: "header" },
+    stateIcon(node),
+    element("span", { class: "name clipped" }, label),
+    part("menu", "tool", "More actions", codicon("ellipsis")),
+    element("span", { class: "caption clipped" }, caption),
+    part("toggle-columns", "tool", toggles, codicon(chevron)),
+  );
+}
+
+function mismatchRow(written: string): HTMLElement {
+  const text = element("span", { class: "clipped" }, `SQL writes ${written}`);
+  return part(
+    "open-mismatch",
+    "row mismatch",
+    `The SQL writes ${written}. Go to the problem`,
+    codicon("warning"),
+    text,
+  );
+}
+
+function columnRows(columns: readonly GraphColumn[]): HTMLElement {
+  const rows = columns.map(({ name, traced }) => {
+    const row = part("trace", "row column", `Trace ${name}`, element("span", { class: "clipped" }, name));
+    row.dataset.column = name;
+    row.ariaPressed = String(traced);
+    return row;
+  });
+  const none = element("div", { class: "row quiet" }, element("span", {}, "No columns known"));
+  return element("div", { class: "columns" }, ...(rows.length > 0 ? rows : [none]));
+}
+
+function beyondBadge({ beyond }: GraphNode, side: "upstream" | "downstream"): HTMLElement | undefined {
+  if (!beyond?.[side]) return undefined;
+  const label = `${beyond[side]} more ${side}. Focus on this table`;
+  return part("focus", `beyond ${side}`, label, element("span", {}, `+${beyond[side]}`));
+}

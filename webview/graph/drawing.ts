@@ -1,0 +1,45 @@
+import type { GraphNode, Grouping, Scene } from "../../src/model/pages";
+import { cardSizeFor, heightOf, type CardSize } from "./card-size";
+import { collect } from "./layout/geometry";
+import { layOut, type Layout } from "./layout/lay-out";
+
+/** A scene with everything in its place. */
+export interface Drawing {
+  readonly scene: Scene;
+  readonly nodes: ReadonlyMap<string, GraphNode>;
+  readonly labels: ReadonlyMap<string, string>;
+  readonly size: CardSize;
+  readonly layout: Layout;
+  readonly shapeKey: string;
+}
+
+/** Keeps the last layout unless the shape changed, so that a change of state moves nothing. */
+export function draw(scene: Scene, last: Drawing | undefined): Drawing {
+  const { nodes, edges, view } = scene;
+  const labels = labelsOf(nodes);
+  const size = cardSizeFor(nodes, labels.values());
+  const cards = nodes.map((node) => ({
+    id: node.id,
+    height: heightOf(node, size),
+    group: groupOf(node, view.grouping),
+  }));
+  const shape = { cardWidth: size.width, cardGap: size.gap, cards, edges };
+  const shapeKey = JSON.stringify(shape);
+  const layout = last?.shapeKey === shapeKey ? last.layout : layOut(shape);
+  return { scene, nodes: new Map(nodes.map((node) => [node.id, node])), labels, size, layout, shapeKey };
+}
+
+/** A table goes without its schema, unless that is all that tells it from another. */
+function labelsOf(nodes: readonly GraphNode[]): Map<string, string> {
+  const bareName = ({ name, schema }: GraphNode): string => name.slice(schema === undefined ? 0 : schema.length + 1);
+  const labels = [...collect(nodes, bareName)].flatMap(([bare, namesakes]) =>
+    namesakes.map(({ id, name }) => [id, namesakes.length > 1 ? name : bare] as const),
+  );
+  return new Map(labels);
+}
+
+function groupOf({ schema, file }: GraphNode, grouping: Grouping): string | undefined {
+  if (grouping === "schema") return schema;
+  if (grouping === "folder" && file?.includes("/")) return file.slice(0, file.lastIndexOf("/"));
+  return undefined;
+}

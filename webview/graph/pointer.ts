@@ -1,0 +1,57 @@
+import type { EventObject, EventObjectNode } from "cytoscape";
+import { act, openMenu, type Send } from "./actions";
+import type { CardAction } from "./card";
+import type { Stage } from "./stage";
+
+export function listenToPointer(stage: Stage, send: Send): void {
+  listenToCards(stage, send);
+  listenToBlocks(stage, send);
+}
+
+function listenToCards(stage: Stage, send: Send): void {
+  const { canvas, cards } = stage;
+  const selectCardAt = ({ target }: Event): void =>
+    stage.select((target as Element).closest<HTMLElement>(".card")?.dataset.id);
+
+  // Cards lie over the canvas, which must still pan and zoom from under them.
+  let dragged = false;
+  canvas.on("dragpan", () => (dragged = true));
+  cards.element.addEventListener("mousedown", (event) => {
+    dragged = false;
+    if (event.button === 0) canvas.container()?.dispatchEvent(new MouseEvent(event.type, event));
+  });
+  cards.element.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    canvas.container()?.dispatchEvent(new WheelEvent(event.type, event));
+  });
+
+  cards.element.addEventListener("contextmenu", selectCardAt);
+  cards.element.addEventListener("click", (event) => {
+    const part = (event.target as Element).closest<HTMLElement>("[data-action]");
+    const isFromKeyboard = event.detail === 0;
+    if (!part || (dragged && !isFromKeyboard)) return;
+    selectCardAt(event);
+    const action = part.dataset.action as CardAction;
+    act(stage, send, action === "open" && event.detail === 2 ? "focus" : action, part.dataset.column);
+  });
+}
+
+function listenToBlocks(stage: Stage, send: Send): void {
+  const { canvas, cards } = stage;
+  const isOnCard = ({ originalEvent }: EventObject): boolean => cards.element.contains(originalEvent.target as Node);
+  canvas.on("tap", (event) => {
+    if (isOnCard(event)) return;
+    stage.element.focus();
+    if (event.target === canvas) return stage.select(undefined);
+    stage.goTo(event.target.id());
+    act(stage, send, "open");
+  });
+  canvas.on("cxttap", "node", ({ target, originalEvent }: EventObjectNode) => {
+    stage.select(target.id());
+    openMenu(cards.card(target.id()), { x: originalEvent.clientX, y: originalEvent.clientY });
+  });
+  canvas.on("mouseover", "node", ({ target }: EventObjectNode) => {
+    canvas.container()!.title = stage.drawing()?.nodes.get(target.id())?.name ?? "";
+  });
+  canvas.on("mouseout", "node", () => (canvas.container()!.title = ""));
+}

@@ -1,0 +1,72 @@
+import type { GraphNode } from "../../src/model/pages";
+import { searchField } from "../controls";
+import { element, fill } from "../dom";
+import { stateIcon } from "./card";
+
+export interface Search {
+  readonly element: HTMLElement;
+  focus(): void;
+  offer(text: string, nodes: readonly GraphNode[]): void;
+}
+
+/** The host does the finding, since it knows the tables that the view leaves out. */
+export function createSearch(ask: (text: string) => void, onChosen: (id: string) => void): Search {
+  let wanted = "";
+  let found: readonly GraphNode[] = [];
+  let active = 0;
+  const list = element("div", { class: "matches", role: "listbox", "aria-label": "Matching tables", hidden: "" });
+  const field = searchField("Find a table", (text) => {
+    wanted = text.trim();
+    found = [];
+    if (wanted === "") list.hidden = true;
+    else ask(wanted);
+  });
+
+  function close(): void {
+    wanted = "";
+    found = [];
+    list.hidden = true;
+    field.set("");
+  }
+
+  function choose(node: GraphNode | undefined): void {
+    if (!node) return;
+    close();
+    onChosen(node.id);
+  }
+
+  function showMatches(first: number): void {
+    active = first;
+    const options = found.map((node, index) => {
+      const attributes = { role: "option", "data-state": node.state, "aria-selected": String(index === active) };
+      const option = element("div", attributes, stateIcon(node), element("span", { class: "clipped" }, node.name));
+      option.addEventListener("click", () => choose(node));
+      return option;
+    });
+    fill(list, ...options, found.length === 0 && element("div", { class: "quiet" }, "No table matches"));
+    list.hidden = false;
+    options[active]?.scrollIntoView({ block: "nearest" });
+  }
+
+  field.element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") choose(found[active]);
+    else if (event.key === "Escape") close();
+    else if (event.key === "ArrowDown" && found.length > 0) showMatches((active + 1) % found.length);
+    else if (event.key === "ArrowUp" && found.length > 0) showMatches((active + found.length - 1) % found.length);
+    else return;
+    event.preventDefault();
+  });
+  field.element.addEventListener("focusout", close);
+  // Otherwise the field would lose the focus, and close the list, before the click lands.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
+
+  return {
+    element: element("div", { class: "search" }, field.element, list),
+    focus: () => field.element.focus(),
+    offer(text, nodes) {
+      if (text !== wanted) return;
+      found = nodes;
+      showMatches(0);
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import type { FromRowsPage, RowsOutcome, RowsReport } from "../../src/model/pages";
+import { button, iconButton } from "../controls";
+import { codicon, element, fill, type Child } from "../dom";
+import { connectToHost } from "../host";
+import "../page.css";
+import { createGrid, type Grid } from "./grid";
+import "./results.css";
+
+const ICONS: Readonly<Record<RowsReport["kind"], string>> = {
+  "failed-check": "error",
+  "warned-check": "warning",
+  "passed-check": "pass",
+  preview: "table",
+};
+
+const host = connectToHost<RowsReport, FromRowsPage>();
+host.onMessage(show);
+host.postMessage({ type: "ready" });
+
+function show(report: RowsReport): void {
+  const { kind, sql, outcome } = report;
+  const grid =
+    outcome.kind === "rows" && outcome.rows.rows.length > 0
+      ? createGrid(outcome.rows, (cells) => host.postMessage({ type: "copy", cells }))
+      : undefined;
+  fill(
+    document.body,
+    heading(report, grid),
+    sql !== undefined && sqlSection(sql, kind !== "preview"),
+    grid?.element ?? placeholder(outcome),
+  );
+}
+
+function heading({ kind, title, subtitle, outcome }: RowsReport, grid: Grid | undefined): HTMLElement {
+  const rows = outcome.kind === "rows" ? outcome : undefined;
+  return element(
+    "header",
+    { class: `toolbar ${kind}` },
+    codicon(ICONS[kind]),
+    element("h1", { class: "clipped" }, title),
+    element("span", { class: "quiet clipped" }, subtitle),
+    rows && element("span", { class: "summary", role: "status" }, rows.summary),
+    element(
+      "div",
+      { class: "actions" },
+      rows?.canFetchMore &&
+        iconButton("fold-down", "Fetch more rows", () => host.postMessage({ type: "fetch-more" }), "More"),
+      ...(grid ? gridActions(grid) : []),
+      outcome.kind !== "loading" && iconButton("refresh", "Run again", () => host.postMessage({ type: "refresh" })),
+    ),
+  );
+}
+
+function gridActions(grid: Grid): Child[] {
+  const copy = (): void => host.postMessage({ type: "copy", cells: grid.selection() ?? grid.everything() });
+  const exportCsv = (): void => host.postMessage({ type: "export-csv", cells: grid.everything() });
+  return [
+    iconButton("copy", "Copy the selected cells, or all rows", copy, "Copy"),
+    iconButton("desktop-download", "Export these rows as CSV", exportCsv, "CSV"),
+  ];
+}
+
+function sqlSection(sql: string, open: boolean): HTMLElement {
+  const copy = iconButton("copy", "Copy the SQL", () => host.postMessage({ type: "copy-sql" }));
+  const text = element("div", { class: "sql" }, element("pre", { tabindex: "0" }, sql), copy);
+  const summary = element("summary", {}, codicon("chevron-right"), "SQL");
+  return element("details", { open: open ? "" : undefined }, summary, text);
+}
+
+function placeholder(outcome: RowsOutcome): HTMLElement {
+  switch (outcome.kind) {
+    case "loading": {
+      const spinner = codicon("loading codicon-modifier-spin");
+      const cancel = button("Cancel", () => host.postMessage({ type: "cancel" }));
+      return element("div", { class: "notice loading", role: "status" }, spinner, "Running the query…", cancel);
+    }
+    case "error":
+      return element("pre", { class: "failure", role: "alert" }, outcome.message);
+    case "rows": {
+      const names = outcome.rows.columns.map(({ name }) => name).join(", ");
+      return element(
+        "p",
+        { class: "notice" },
+        names === "" ? "No rows to show." : `No rows. The columns are ${names}.`,
+      );
+    }
+  }
+}
