@@ -1,5 +1,5 @@
 import type { Span } from "../model/text";
-import type { TableName } from "../sql/names";
+import type { NameDefaults, TableName } from "../sql/names";
 import type { ResolvedScript } from "./resolved-script";
 
 /** What a script reads and writes. Every list is in the order of the text. */
@@ -23,8 +23,18 @@ export interface ScriptLineage {
   /** What only a command-line client understands: psql's backslash commands and `:variables`, and their kin. */
   readonly clientSyntax: readonly Span[];
   readonly transactionControl: readonly TransactionControl[];
+  /** For the next script on the same connection. */
+  readonly session: SessionState;
   /** The tree, for columns and navigation. Its offsets are always those of the text that was analysed. */
   readonly script: ResolvedScript;
+}
+
+/** What a script leaves behind on its connection. */
+export interface SessionState {
+  /** Where names are looked up, in order. */
+  readonly path: readonly NameDefaults[];
+  readonly temporaryKeys: readonly string[];
+  readonly writtenKeys: readonly string[];
 }
 
 export interface TableUse {

@@ -36,11 +36,17 @@ export interface Dialect {
   readonly pathNames: boolean;
   /** A query may read a file by naming it: parquet.`/path`, or `'x.csv'`. */
   readonly fileRelations: boolean;
+  /** `FROM t, t.items` unnests a column. */
+  readonly nestedRelations: boolean;
+  /** A schema whose tables are all temporary, in lower case. */
+  readonly temporarySchema?: string;
 
   /** The command-line client whose own commands a script may hold. */
   readonly client?: "psql" | "mysql" | "sqlite" | "sqlcmd" | "sqlplus" | "bang";
   /** Where `BEGIN … END` holds statements: nowhere, in a routine or trigger, or also on its own. */
   readonly blocks: "none" | "routines" | "anywhere";
+  /** DECLARE opens a section that runs on to a block's END. */
+  readonly declareSections: boolean;
   /** Statements need no `;` between them, `alias = value` names a column, and a CTE can be written through. */
   readonly transactSql: boolean;
   /** Without RECURSIVE, a CTE sees: earlier ones only, also itself after a UNION, or all of its WITH. */
@@ -71,7 +77,9 @@ const STANDARD: Dialect = {
   useSelects: "database",
   pathNames: false,
   fileRelations: false,
+  nestedRelations: false,
   blocks: "routines",
+  declareSections: false,
   transactSql: false,
   cteSees: "earlier",
   lateralAliases: false,
@@ -83,6 +91,7 @@ const STANDARD: Dialect = {
 const common: Dialect = {
   ...STANDARD,
   name: "common",
+  temporarySchema: "pg_temp",
   nameQuotes: '"`',
   backslashEscapes: "either",
   dollarQuotes: true,
@@ -104,6 +113,7 @@ const postgres: Dialect = {
   tableCase: "lower",
   columnCase: "lower",
   defaultSchema: "public",
+  temporarySchema: "pg_temp",
   client: "psql",
   selectIntoTable: true,
 };
@@ -111,6 +121,7 @@ const postgres: Dialect = {
 const redshift: Dialect = {
   ...postgres,
   name: "redshift",
+  nestedRelations: true,
   backslashEscapes: "either",
   tableCase: "insensitive",
   columnCase: "insensitive",
@@ -123,6 +134,7 @@ const duckdb: Dialect = {
   dollarQuotes: true,
   nestedComments: true,
   defaultSchema: "main",
+  temporarySchema: "temp",
   fileRelations: true,
   client: "sqlite",
   blocks: "none",
@@ -135,6 +147,7 @@ const sqlite: Dialect = {
   name: "sqlite",
   nameQuotes: '"`[',
   defaultSchema: "main",
+  temporarySchema: "temp",
   client: "sqlite",
   cteSees: "all",
 };
@@ -167,6 +180,7 @@ const snowflake: Dialect = {
   defaultSchema: "PUBLIC",
   client: "bang",
   blocks: "anywhere",
+  declareSections: true,
   cteSees: "itself",
   lateralAliases: true,
   lambdas: true,
@@ -192,6 +206,7 @@ const spark: Dialect = {
   rawStrings: true,
   nestedComments: true,
   defaultDatabase: "spark_catalog",
+  temporarySchema: "global_temp",
   fileRelations: true,
   blocks: "anywhere",
   lateralAliases: true,
@@ -207,6 +222,8 @@ const bigquery: Dialect = {
   lineComment: "#",
   tableCase: "sensitive",
   pathNames: true,
+  nestedRelations: true,
+  temporarySchema: "_session",
   blocks: "anywhere",
 };
 
@@ -231,6 +248,7 @@ const oracle: Dialect = {
   columnCase: "upper",
   client: "sqlplus",
   blocks: "anywhere",
+  declareSections: true,
   cteSees: "itself",
   dual: true,
 };

@@ -1,0 +1,148 @@
+import type { Write } from "../sql/tree";
+import type { Mention, Sink, TableUse, WriteEffect } from "./script-lineage";
+
+const STRENGTH: Readonly<Record<WriteEffect, number>> = { appends: 0, modifies: 1, replaces: 2 };
+
+/** What went into a table: the tables that its writes read. Temporary ones link on, and are followed only when asked. */
+type Inputs = (TableUse | Inputs)[];
+
+interface Entry {
+  readonly use: TableUse;
+  readonly inputs: Inputs;
+  effect: WriteEffect;
+  object: Sink["object"];
+  created: boolean;
+  transient: boolean;
+  runs: boolean;
+  inserts: boolean;
+}
+
+/** Keeps account of reads and writes, statement by statement, to tell sources from tables that the script filled itself. */
+export class Ledger {
+  private readonly sourcesByKey = new Map<string, TableUse>();
+  private readonly entries = new Map<string, Entry>();
+  private readonly droppedByKey = new Map<string, TableUse>();
+  private readonly temporaries = new Map<string, Inputs>();
+  /** Read when they had no rows from this script yet. */
+  private readonly consulted = new Set<string>();
+
+  private readonly writtenEarlier: ReadonlySet<string>;
+
+  constructor(writtenEarlier: readonly string[] = []) {
+    this.writtenEarlier = new Set(writtenEarlier);
+  }
+
+  readonly isWritten = (key: string): boolean => this.entries.has(key) || this.writtenEarlier.has(key);
+
+  writtenKeys(): string[] {
+    return [
+      ...new Set([...this.writtenEarlier, ...[...this.entries].filter(([, entry]) => entry.runs).map(([key]) => key)]),
+    ];
+  }
+
+  /** Notes a statement's reads, and gives them as the inputs of its writes. `runs` is false in a routine never called. */
+  read(mentions: readonly Mention[], runs: boolean): Inputs {
+    return mentions.map((mention) => {
+      if (mention.kind === "temporary") return this.temporaries.get(mention.key) ?? [];
+      const entry = this.entries.get(mention.key);
+      if (!entry?.inserts) this.consulted.add(mention.key);
+      const isOwn = (entry !== undefined && (entry.runs || !runs)) || this.writtenEarlier.has(mention.key);
+      if (!isOwn && !this.sourcesByKey.has(mention.key)) this.sourcesByKey.set(mention.key, mention);
+      return mention;
+    });
+  }
+
+  write(target: Mention, write: Pick<Write, "verb" | "effect" | "isView">, inputs: Inputs, runs: boolean): void {
+    if (target.kind === "temporary") {
+      const earlier = write.verb === "create" ? [] : (this.temporaries.get(target.key) ?? []);
+      this.temporaries.set(target.key, [earlier, inputs]);
+      return;
+    }
+    let entry = this.entries.get(target.key);
+    if (!entry) {
+      entry = {
+        use: target,
+        inputs: [],
+        effect: "appends",
+        object: "table",
+        created: false,
+        transient: false,
+        runs,
+        inserts: false,
+      };
+      this.entries.set(target.key, entry);
+    }
+    entry.inputs.push(inputs);
+    const effect = this.droppedByKey.has(target.key) ? "replaces" : write.effect;
+    if (STRENGTH[effect] > STRENGTH[entry.effect]) entry.effect = effect;
+    if (write.verb === "create") entry.object = write.isView ? "view" : "table";
+    entry.created ||= write.verb === "create";
+    entry.inserts ||= runs && write.verb !== "create";
+    entry.runs ||= runs;
+    entry.transient = false;
+  }
+
+  /** Gives what had gone into the table, for a rename to pass on. */
+  drop(table: Mention, runs: boolean): Inputs {
+    if (table.kind === "temporary") return this.temporaries.get(table.key) ?? [];
+    const entry = this.entries.get(table.key);
+    if (runs && !this.droppedByKey.has(table.key)) this.droppedByKey.set(table.key, table);
+    if (!entry) return [];
+    entry.transient = true;
+    entry.effect = "replaces";
+    return [...entry.inputs];
+  }
+
+  sources(): TableUse[] {
+    return inTextOrder([...this.sourcesByKey.values()]);
+  }
+
+  dropped(): TableUse[] {
+    return [...this.droppedByKey.values()];
+  }
+
+  sinks(): Sink[] {
+    return [...this.entries.values()].map(
+      ({ use: { name, key, otherKeys, span }, inputs, effect, object, created, transient, runs }) => {
+        let reads: TableUse[] | undefined;
+        return {
+          name,
+          key,
+          otherKeys,
+          span,
+          effect,
+          object,
+          created,
+          transient,
+          onlyDefined: !runs,
+          get reads() {
+            return (reads ??= tablesOf(inputs));
+          },
+        };
+      },
+    );
+  }
+
+  /** A write that reads its own target may well be looking for what is already there. */
+  onlyAppends(): boolean {
+    const run = [...this.entries.values()].filter((entry) => entry.runs);
+    if (this.droppedByKey.size > 0 || !run.some((entry) => entry.inserts)) return false;
+    return run.every(({ effect, use }) => effect === "appends" && !this.consulted.has(use.key));
+  }
+}
+
+function tablesOf(inputs: Inputs): TableUse[] {
+  const tables = new Map<string, TableUse>();
+  const pending = new Set([inputs]);
+  for (const list of pending) {
+    for (const input of list) {
+      if (Array.isArray(input)) pending.add(input);
+      else if (!tables.has(input.key)) tables.set(input.key, input);
+    }
+  }
+  return inTextOrder([...tables.values()]);
+}
+
+export function inTextOrder<Item extends Pick<TableUse, "span">>(items: Item[]): Item[] {
+  return items.length < 2 ? items : items.sort((a, b) => a.span.start - b.span.start);
+}

@@ -1,0 +1,204 @@
+import type { Span } from "../model/text";
+import type { Dialect } from "../sql/dialect";
+import { displayName, type NameDefaults } from "../sql/names";
+import type { Action, Cte, Name, Statement, TableRelation, Write } from "../sql/tree";
+import { Ledger } from "./ledger";
+import { Namespace } from "./namespace";
+import type { Binding } from "./resolved-script";
+import { routinesRun, type Calls } from "./routines";
+import type {
+  LineageProblem,
+  Mention,
+  MentionRole,
+  SessionState,
+  TransactionControl,
+  Unresolved,
+} from "./script-lineage";
+import { TableWalk } from "./table-walk";
+
+const HIDDEN: Readonly<Record<Exclude<Extract<Action, { kind: "hidden" }>["cause"], "template">, string>> = {
+  dynamic: "Dynamic SQL hides what this statement reads and writes",
+  script: "This runs another script, whose reads and writes are not seen here",
+  unknown: "This statement does not name the tables that it writes",
+};
+
+/** Follows a script's statements in order, as a session would. */
+export class ScriptReader {
+  readonly ledger: Ledger;
+  readonly mentions: Mention[] = [];
+  readonly bindings = new Map<Name, Binding>();
+  readonly unresolved: Unresolved[] = [];
+  readonly problems: LineageProblem[] = [];
+  readonly transactionControl: TransactionControl[] = [];
+  hidesWrites = false;
+  canWrite = false;
+
+  private readonly namespace: Namespace;
+  private readonly walk: TableWalk;
+  private reads: Mention[] = [];
+  private writes: [Write, TableRelation][] = [];
+  private runs = true;
+  private inRoutine = false;
+
+  constructor(
+    private readonly dialect: Dialect,
+    defaults: NameDefaults,
+    session: SessionState | undefined,
+  ) {
+    this.ledger = new Ledger(session?.writtenKeys);
+    this.namespace = new Namespace(dialect, defaults, session);
+    this.walk = new TableWalk(dialect, {
+      define: (cte) => this.mentions.push(cteMention(cte, { parts: [cte.name], span: spanOf(cte.name) }, "define")),
+      readCte: ({ name }, cte) => this.bind(name, cteMention(cte, name, "read"), cte),
+      read: ({ name }) => this.readTable(name),
+      write: (write, target) => this.writes.push([write, target]),
+    });
+  }
+
+  read(statements: readonly Statement[]): void {
+    const calls = routinesRun(statements);
+    for (const statement of statements) {
+      this.runs = calls.runs(statement);
+      this.inRoutine = statement.routine !== undefined;
+      this.reads = [];
+      this.writes = [];
+      this.act(statement);
+      this.settle();
+      this.noteCall(statement, calls);
+    }
+  }
+
+  session(): SessionState {
+    const { path, temporaries } = this.namespace;
+    return { path, temporaryKeys: [...temporaries.keys()], writtenKeys: this.ledger.writtenKeys() };
+  }
+
+  private act({ action, tokens, from, to, routine }: Statement): void {
+    switch (action.kind) {
+      case "query":
+        return this.walk.query(action.query);
+      case "other":
+        this.canWrite ||= this.runs && action.mayWrite === true;
+        return this.walk.expression(action.expression);
+      case "drop":
+        return action.names.forEach((name) => this.drop(name));
+      case "rename":
+        return action.pairs.forEach(([old, next]) => this.rename(old, next));
+      case "swap":
+        return action.names.forEach((name) => this.replace(this.mention(name, "write"), []));
+      case "alter":
+        this.canWrite ||= this.mention(action.name, "alter")?.kind !== "temporary" && this.runs;
+        return this.walk.expression(action.changes);
+      case "maintain":
+        return action.names.forEach((name) => this.mention(name, "maintain"));
+      case "use":
+        return this.runs ? this.namespace.use(action.database, action.schemas) : undefined;
+      case "transaction":
+        if (!routine) this.transactionControl.push({ action: action.action, span: tokens.span(from, to) });
+        return;
+      case "hidden":
+        if (action.cause === "template") this.unresolved.push({ span: tokens.span(from, to), role: "statement" });
+        else this.incomplete(HIDDEN[action.cause], tokens.span(from));
+        return this.hideWrites();
+      case "call":
+    }
+  }
+
+  /** A statement reads the tables as they were before any of its writes. */
+  private settle(): void {
+    const inputs = this.ledger.read(this.reads, this.runs);
+    const targets = new Map<Name, Mention | undefined>();
+    for (const [write, { name }] of this.writes) {
+      const creates = (write.verb === "create" || write.isTemporary === true) && !name.hiddenBy;
+      if (!targets.has(name)) {
+        const isMentioned = this.bindings.get(name)?.mention;
+        const target = creates
+          ? this.bind(name, this.namespace.create(name, write.isTemporary ?? false))
+          : isMentioned
+            ? { ...isMentioned, role: "write" as const }
+            : this.mention(name, "write", write.isTemporary);
+        targets.set(name, target);
+      }
+      const target = targets.get(name);
+      if (target) this.ledger.write(target, write, inputs, this.runs);
+      this.canWrite ||= this.runs && target?.kind === "table";
+    }
+  }
+
+  private noteCall(statement: Statement, calls: Calls): void {
+    const unseen = calls.unseenBy(statement);
+    if (!unseen) return;
+    this.incomplete(`What ${displayName(unseen)} reads and writes cannot be seen from here`, unseen.span);
+    this.hideWrites();
+  }
+
+  private readTable(name: Name): void {
+    const isTriggerRows = this.inRoutine && this.dialect.transactSql && /^(inserted|deleted)$/i.test(displayName(name));
+    const mention = isTriggerRows ? undefined : this.mention(name, "read");
+    if (mention) this.reads.push(mention);
+  }
+
+  private drop(name: Name): ReturnType<Ledger["drop"]> {
+    const table = this.mention(name, "drop");
+    if (!table) return [];
+    if (table.kind === "temporary") this.namespace.drop(table);
+    else this.canWrite ||= this.runs;
+    return this.ledger.drop(table, this.runs);
+  }
+
+  private rename(old: Name, next: Name): void {
+    const inputs = this.drop(old);
+    const isTemporary = this.bindings.get(old)?.mention.kind === "temporary";
+    this.replace(
+      next.hiddenBy ? this.mention(next, "write") : this.bind(next, this.namespace.create(next, isTemporary)),
+      inputs,
+    );
+  }
+
+  private replace(target: Mention | undefined, inputs: ReturnType<Ledger["drop"]>): void {
+    if (target) this.ledger.write(target, { verb: "load", effect: "replaces" }, inputs, this.runs);
+    this.canWrite ||= this.runs && target?.kind === "table";
+  }
+
+  /** Resolves a table's name, or reports that it is hidden. */
+  private mention(name: Name, role: MentionRole, isTemporary = false): Mention | undefined {
+    if (!name.hiddenBy) return this.bind(name, this.namespace.resolve(name, role, this.ledger.isWritten));
+    if (role === "maintain" || role === "alter" || isTemporary) return undefined;
+    if (name.hiddenBy === "template")
+      this.unresolved.push({ span: name.span, role: role === "read" ? "read" : "write" });
+    else this.incomplete("Part of this table's name is missing, or is a variable", name.span);
+    if (role !== "read") this.hideWrites();
+    return undefined;
+  }
+
+  private bind(name: Name, mention: Mention, cte?: Cte): Mention {
+    this.mentions.push(mention);
+    this.bindings.set(name, { mention, cte });
+    return mention;
+  }
+
+  private hideWrites(): void {
+    this.hidesWrites = true;
+    this.canWrite ||= this.runs;
+  }
+
+  private incomplete(message: string, span: Span): void {
+    this.problems.push({ code: "lineage-incomplete", message, span });
+  }
+}
+
+function cteMention(cte: Cte, name: Name, role: MentionRole): Mention {
+  return {
+    name,
+    key: `cte@${cte.name.start}`,
+    otherKeys: [],
+    span: name.span,
+    kind: "cte",
+    role,
+    definition: spanOf(cte.name),
+  };
+}
+
+function spanOf({ start, end }: Span): Span {
+  return { start, end };
+}

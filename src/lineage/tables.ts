@@ -1,0 +1,43 @@
+import type { Dialect } from "../sql/dialect";
+import type { NameDefaults } from "../sql/names";
+import { parseScript } from "../sql/parse/script";
+import { inTextOrder } from "./ledger";
+import type { LineageProblem, ScriptLineage, SessionState } from "./script-lineage";
+import { ScriptReader } from "./script-reader";
+
+export interface AnalyseOptions {
+  readonly dialect: Dialect;
+  /** The connection's database and schema. */
+  readonly defaults?: NameDefaults;
+  /** What the script before this one left on the same connection. */
+  readonly session?: SessionState;
+}
+
+/** What a script reads and writes. It never throws: what it cannot follow is among the result's problems. */
+export function analyseScript(sql: string, { dialect, defaults = {}, session }: AnalyseOptions): ScriptLineage {
+  const { statements, faults, gaps, hiddenQueries, clientSyntax } = parseScript(sql, dialect);
+  const reader = new ScriptReader(dialect, defaults, session);
+  reader.read(statements);
+  const { ledger } = reader;
+  const isSound = faults.length === 0 && gaps.length === 0;
+  const problems: LineageProblem[] = [
+    ...faults.map((fault) => ({ code: "parse-failed" as const, ...fault })),
+    ...(faults.length > 0 ? [] : gaps).map((gap) => ({ code: "lineage-incomplete" as const, ...gap })),
+    ...reader.problems,
+  ];
+  return {
+    sources: ledger.sources(),
+    sinks: ledger.sinks(),
+    dropped: ledger.dropped(),
+    mentions: inTextOrder(reader.mentions),
+    unresolved: inTextOrder([...reader.unresolved, ...hiddenQueries.map((span) => ({ span, role: "read" as const }))]),
+    problems: inTextOrder(problems),
+    allSinksKnown: isSound && !reader.hidesWrites,
+    canWrite: !isSound || reader.canWrite,
+    onlyAppends: isSound && !reader.hidesWrites && ledger.onlyAppends(),
+    clientSyntax,
+    transactionControl: reader.transactionControl,
+    session: reader.session(),
+    script: { text: sql, dialect, statements, bindings: reader.bindings },
+  };
+}

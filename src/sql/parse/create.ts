@@ -1,0 +1,120 @@
+import { NAMEABLE } from "../tokens/symbols";
+import type { TokenRange } from "../tokens/tokens";
+import type { Action, Clause, Query, TableRelation, Write } from "../tree";
+import { startsQuery, startsStatement } from "./boundaries";
+import type { Cursor } from "./cursor";
+import { parseGroup } from "./expression";
+import { takeBrackets } from "./insert";
+import { expectTable, parseName } from "./name";
+import { parseQuery, selectAllFrom } from "./query";
+import { parseRest, skipStatement } from "./statement";
+
+const OBJECT =
+  /^(TABLE|VIEW|INDEX|SCHEMA|DATABASE|SEQUENCE|TYPE|DOMAIN|ROLE|USER|RULE|POLICY|PUBLICATION|STREAM|STAGE|PIPE|MACRO|MODEL|EXTENSION|SYNONYM|STATISTICS|AS|ON|FOR|WITH)$/;
+
+/** CREATE, and Spark's REPLACE TABLE and CACHE TABLE. A routine's is read elsewhere. */
+export function parseCreate(cursor: Cursor): Action | undefined {
+  const from = cursor.index++;
+  while (!cursor.atEnd() && !(OBJECT.test(cursor.word()) && cursor.peek(-1) !== "=")) cursor.skip();
+  const modifiers = cursor.tokens.source(from, cursor.index).toUpperCase();
+  const object = cursor.peek();
+  if (object === "INDEX") return parseCreateIndex(cursor);
+  const isViewLog = cursor.word(1) === "LOG" && cursor.peek(2) === "ON";
+  if ((object !== "TABLE" && object !== "VIEW") || isViewLog) return parseOtherObject(cursor);
+  cursor.index++;
+  const ifAbsent = cursor.take("IF", "NOT", "EXISTS");
+  const target = expectTable(cursor);
+  if (!target) return undefined;
+  const clauses: Clause[] = [];
+  const definition = parseDefinition(cursor, clauses);
+  const isCache = modifiers.startsWith("CACHE");
+  if (isCache && !definition.rows) return { kind: "maintain", names: [target.name] };
+  const write: Write = {
+    verb: "create",
+    target,
+    effect: ifAbsent ? "appends" : "replaces",
+    isView: object === "VIEW" && !modifiers.includes("MATERIALIZED"),
+    isTemporary: isCache || /\b(TEMP|TEMPORARY|VOLATILE)\b/.test(modifiers),
+    ...definition,
+  };
+  return { kind: "query", query: { kind: "change", from, to: cursor.index, relations: [], writes: [write], clauses } };
+}
+
+type Definition = Pick<Write, "columns" | "partition" | "rows" | "models">;
+
+/** All that follows the name of a table or a view. */
+export function parseDefinition(cursor: Cursor, clauses: Clause[]): Definition {
+  const { tokens } = cursor;
+  const nameEnd = cursor.index;
+  const models: TableRelation[] = [];
+  let columns: TokenRange | undefined;
+  let partition: TokenRange | undefined;
+  let rows: Query | undefined;
+  while (!cursor.atEnd() && !rows) {
+    const symbol = cursor.peek();
+    const followsAs = cursor.peek(-1) === "AS";
+    const mayBeQuery =
+      followsAs || symbol === "SELECT" || symbol === "WITH" || (symbol === "(" && cursor.word(-1) !== "TEMPLATE");
+    const isSpelledOut =
+      followsAs && ["WITH", "hole", "PIVOT", "UNPIVOT"].includes(symbol === "(" ? cursor.peek(1) : symbol);
+    if (isSpelledOut || (mayBeQuery && startsQuery(tokens, cursor.index))) rows = parseQuery(cursor);
+    else if (
+      startsStatement(cursor, cursor.index) ||
+      (cursor.dialect.transactSql && (symbol === "END" || symbol === "ELSE"))
+    )
+      break;
+    else if (symbol === "(" && (cursor.index === nameEnd || cursor.word(-1) === "GRANTS")) {
+      columns = takeBrackets(cursor);
+      collectModels(cursor, columns, models);
+    } else if (symbol === "(" && cursor.word(-2) === "PARTITIONED") partition = takeBrackets(cursor);
+    else if (symbol === "(") clauses.push({ kind: "other", expression: parseGroup(cursor) });
+    else if (followsAs && symbol === "EXECUTE") break;
+    else if (cursor.take("LIKE")) pushModel(cursor, models);
+    else if (symbol === "CLONE" || (symbol === "COPY" && cursor.dialect.pathNames)) rows = parseClone(cursor);
+    else cursor.skip();
+  }
+  return { columns, partition, rows, models };
+}
+
+function parseClone(cursor: Cursor): Query {
+  const from = cursor.index++;
+  cursor.take("OF");
+  const model = expectTable(cursor);
+  return selectAllFrom(model ? [model] : [], from, cursor.index);
+}
+
+function collectModels(cursor: Cursor, { from, to }: TokenRange, models: TableRelation[]): void {
+  const { tokens, index: resume } = cursor;
+  for (let index = from; index < to; index = tokens.after(index)) {
+    if (tokens.at(index) !== "LIKE" || (index > from && tokens.at(index - 1) !== ",")) continue;
+    cursor.index = index + 1;
+    pushModel(cursor, models);
+  }
+  cursor.index = resume;
+}
+
+function pushModel(cursor: Cursor, models: TableRelation[]): void {
+  // Hive and Impala can take the columns from a file.
+  if (cursor.peek(1) === "string" && /^(PARQUET|ORC|FILE)$/.test(cursor.word())) return;
+  const model = expectTable(cursor);
+  if (model) models.push(model);
+}
+
+function parseCreateIndex(cursor: Cursor): Action | undefined {
+  while (!cursor.atEnd() && !cursor.take("ON")) cursor.skip();
+  if (cursor.has(NAMEABLE, 1) && !cursor.take("ONLY")) cursor.take("TABLE");
+  const name = parseName(cursor);
+  return name && { kind: "maintain", names: [name] };
+}
+
+function parseOtherObject(cursor: Cursor): Action | undefined {
+  const from = cursor.index;
+  if (cursor.peek() === "PIPE" || cursor.peek() === "MACRO") {
+    cursor.routine = { name: undefined };
+    while (!cursor.atEnd() && !cursor.take("AS")) cursor.skip();
+    return undefined;
+  }
+  if (/^(RULE|POLICY|PUBLICATION|TYPE|ROLE|USER)$/.test(cursor.word())) skipStatement(cursor);
+  const rest = parseRest(cursor);
+  return { ...rest, mayWrite: /\bCLONE\b/i.test(cursor.tokens.source(from, cursor.index)) };
+}

@@ -1,0 +1,102 @@
+import type { Span } from "../../model/text";
+import type { Dialect } from "../dialect";
+import { MAX_BODY_DEPTH, MAX_SCRIPT_LENGTH } from "../limits";
+import { piecesOf, type Piece } from "../pieces";
+import { stringInside } from "../tokens/quotes";
+import { tokenizeLeniently } from "../tokens/tokenize";
+import type { Action } from "../tree";
+import { parseClientCommand } from "./client-command";
+import { Cursor, TooDeep, type ParsedScript } from "./cursor";
+import { parseRoutineHeader } from "./routine";
+import { parseStatement } from "./statement";
+
+/** Always gives statements and faults; it never throws. Blocks and bodies are flattened into their statements. */
+export function parseScript(text: string, dialect: Dialect): ParsedScript {
+  const script: ParsedScript = {
+    statements: [],
+    faults: [],
+    gaps: [],
+    hiddenQueries: [],
+    clientSyntax: [],
+    variables: new Map(),
+  };
+  if (text.length > MAX_SCRIPT_LENGTH) {
+    script.faults.push({
+      message: `The script is longer than the limit of ${MAX_SCRIPT_LENGTH} characters`,
+      span: { start: 0, end: 0 },
+    });
+    return script;
+  }
+  const tokens = tokenizeLeniently(text, dialect);
+  parsePieces(new Cursor(tokens, dialect, script));
+  for (const span of [...tokens.commands, ...tokens.clientText].sort((a, b) => a.start - b.start))
+    script.clientSyntax.push(span);
+  return script;
+}
+
+/** Parses the SQL inside the string at `index`: a routine's body, or dynamic SQL that is all spelled out. */
+export function parseQuotedBody(outer: Cursor, index: number): void {
+  const token = outer.tokens.source(index);
+  const { text, offset } = stringInside(token);
+  // Unescaping keeps the length, so that spans stay those of the script.
+  const unescaped =
+    token[0] === "$" ? text : text.replace(outer.dialect.backslashEscapes ? /''|\\['"nt]/g : /''/g, padded);
+  parseEmbedded(outer, unescaped, outer.tokens.start(index) + offset, true);
+}
+
+function padded(escape: string): string {
+  return escape === "\\n" ? " \n" : escape === "\\t" ? "  " : ` ${escape[1]}`;
+}
+
+export function parseEmbedded(outer: Cursor, text: string, base: number, procedural: boolean): void {
+  if (outer.bodyDepth === MAX_BODY_DEPTH) {
+    const span: Span = { start: base, end: base + text.length };
+    outer.script.faults.push({ message: `Quoted bodies nest deeper than the limit of ${MAX_BODY_DEPTH}`, span });
+    return;
+  }
+  const tokens = tokenizeLeniently(text, { ...outer.dialect, client: undefined }, base);
+  const cursor = new Cursor(tokens, outer.dialect, outer.script, outer.bodyDepth + 1);
+  cursor.procedural = procedural;
+  cursor.routine = outer.routine;
+  parsePieces(cursor);
+}
+
+/** Adds the statement that runs from `from` to the cursor. */
+export function emit(cursor: Cursor, from: number, action: Action): void {
+  cursor.script.statements.push({ action, tokens: cursor.tokens, from, to: cursor.index, routine: cursor.routine });
+}
+
+function parsePieces(cursor: Cursor): void {
+  const { tokens, procedural, routine } = cursor;
+  for (const fault of tokens.faults) cursor.script.faults.push(fault);
+  let command = 0;
+  const parseCommandsBefore = (offset: number): void => {
+    for (; (tokens.commands[command]?.start ?? Infinity) < offset; command++)
+      parseClientCommand(cursor, tokens.commands[command]!);
+  };
+  for (const piece of piecesOf(tokens, cursor.dialect)) {
+    parseCommandsBefore(tokens.start(piece.from));
+    cursor.procedural = procedural || piece.kind !== "plain";
+    parsePiece(cursor, piece);
+    cursor.routine = routine;
+  }
+  cursor.procedural = procedural;
+  parseCommandsBefore(Infinity);
+}
+
+function parsePiece(cursor: Cursor, piece: Piece): void {
+  cursor.index = piece.from;
+  try {
+    if (piece.kind === "routine") parseRoutineHeader(cursor);
+    while (cursor.index < piece.to) {
+      const from = cursor.index;
+      const action = cursor.atEnd() ? undefined : parseStatement(cursor);
+      if (cursor.index === from) cursor.index++;
+      if (action) emit(cursor, from, action);
+    }
+  } catch (error) {
+    if (!(error instanceof TooDeep)) throw error;
+    cursor.script.faults.push({ message: error.message, span: error.span });
+    cursor.depth = 0;
+  }
+}

@@ -1,0 +1,285 @@
+import type { Dialect } from "../dialect";
+import { MAX_BRACKET_DEPTH } from "../limits";
+import { backslashCommandAt, clientLineAt, copyRowsEnd, type ClientLine } from "./client-commands";
+import { blockCommentEnd, lineEnd, markEnd, matchAt, UNCLOSED } from "./quotes";
+import { CODES, hashStep, TERMINATOR, WORD, wordCode, type Sym } from "./symbols";
+import { Tokens } from "./tokens";
+import { irregularWordAt, isDigit, isSpace, isWordChar, isWordStart, quotedAt, variableAt, type Lexeme } from "./words";
+
+export interface ScanOptions {
+  readonly dialect: Dialect;
+  readonly base: number;
+  /** A quote that its line does not close is a slip of the pen, and what follows it is still SQL. */
+  readonly quotesEndWithLine?: boolean;
+}
+
+export interface Scan {
+  readonly tokens: Tokens;
+  /** False when a bracket has no partner yet, so that the tokens need repair. */
+  readonly balanced: boolean;
+  readonly quotesClosed: boolean;
+}
+
+const PAIRS: Partial<Record<string, Sym>> = { "::": "::", "->": "->", "=>": "=>", "|>": "|>", ":=": "=>" };
+const CONDITIONAL_CODE = /\/\*M?!\d*/y;
+
+/** One pass over the text. */
+export function scan(text: string, options: ScanOptions): Scan {
+  return new Scanner(text, options).run();
+}
+
+class Scanner {
+  private readonly tokens: Tokens;
+  private readonly dialect: Dialect;
+  private readonly open: number[] = [];
+  private balanced = true;
+  private quotesClosed = true;
+  private delimiter: string | undefined;
+  private conditionalCodeStart = -1;
+  private copiesFromScript = false;
+  private mayHoldRows = true;
+
+  constructor(
+    private readonly text: string,
+    private readonly options: ScanOptions,
+  ) {
+    this.tokens = new Tokens(text, options.base);
+    this.dialect = options.dialect;
+  }
+
+  run(): Scan {
+    const { text, tokens } = this;
+    const hasClientLines = this.dialect.client !== undefined && this.dialect.client !== "psql";
+    let startsLine = true;
+    for (let at = 0; at < text.length;) {
+      const char = text.charCodeAt(at);
+      if (isSpace(char)) {
+        if (char === 10 || char === 13) startsLine = true;
+        at++;
+        continue;
+      }
+      const line = hasClientLines && startsLine && clientLineAt(text, at, this.dialect, this.isBetweenStatements());
+      startsLine = false;
+      if (line) at = this.clientLine(at, line);
+      else if (this.delimiter && text.startsWith(this.delimiter, at))
+        at = this.mark("delimiter", at, this.delimiter.length);
+      else at = isWordStart(char) ? this.word(at) : this.punctuation(at);
+    }
+    return { tokens, balanced: this.balanced && this.open.length === 0, quotesClosed: this.quotesClosed };
+  }
+
+  private word(start: number): number {
+    const { text } = this;
+    let end = start;
+    let hash = 0;
+    let next = text.charCodeAt(end);
+    do {
+      hash = hashStep(hash, next);
+      next = ++end < text.length ? text.charCodeAt(end) : 32;
+    } while (isWordChar(next));
+    const isPlain = (next <= 32 || next === 44 || next === 40 || next === 41) && text.charCodeAt(start) !== 95;
+    const irregular = isPlain ? undefined : irregularWordAt(text, start, end, this.dialect, this.delimiter);
+    if (irregular) return this.lexeme(start, irregular);
+    const code = this.isPathStep(start, end) ? CODES.name : wordCode(text, start, end, hash);
+    if (code === CODES.STDIN) this.copiesFromScript = this.tokens.at(this.tokens.count - 1) === "FROM";
+    this.tokens.push(code, start, end);
+    return end;
+  }
+
+  /** In `a.order`, `order.a` and `a:order`, no word is a keyword. */
+  private isPathStep(start: number, end: number): boolean {
+    const { text, tokens } = this;
+    if (end < text.length && text.charCodeAt(end) === 46) return !isDigit(text.charCodeAt(end + 1));
+    const before = start > 0 ? text.charCodeAt(start - 1) : 0;
+    if (before === 46) return tokens.at(tokens.count - 1) === ".";
+    return before === 58 && this.dialect.lambdas && tokens.touches(tokens.count - 1);
+  }
+
+  private punctuation(at: number): number {
+    const { text, dialect } = this;
+    const char = text[at]!;
+    switch (char) {
+      case ",":
+        return this.push(CODES[","], at, at + 1);
+      case "(":
+        return this.opener(CODES["("], at);
+      case ")":
+        return this.closer(CODES[")"], at);
+      case "=":
+        return text[at + 1] === ">" ? this.mark("=>", at, 2) : this.push(CODES["="], at, at + 1);
+      case "'":
+      case '"':
+      case "`":
+        return this.lexeme(at, quotedAt(text, at, at, dialect));
+      case ";":
+        return this.semicolon(at);
+      case "-":
+        if (text[at + 1] !== "-" || (dialect.mysqlComments && text.charCodeAt(at + 2) > 32)) break;
+        return lineEnd(text, at);
+      case "/":
+        if (text[at + 1] === "*") return this.blockComment(at);
+        if (text[at + 1] === "/" && dialect.lineComment === "//" && text[at - 1] !== ":") return lineEnd(text, at);
+        break;
+      case "*":
+        if (this.conditionalCodeStart < 0 || text[at + 1] !== "/") return this.mark("*", at);
+        return this.directive(this.conditionalCodeStart, at + 2);
+      case "#":
+        if (dialect.lineComment === "#") return lineEnd(text, at);
+        break;
+      case "[":
+        if (dialect.nameQuotes.includes("[") || this.isBracketedName(at))
+          return this.lexeme(at, quotedAt(text, at, at, dialect));
+        return this.opener(CODES["["], at);
+      case "]":
+      case "}":
+        return this.closer(CODES[char], at);
+      case "\\":
+        if (dialect.client !== "psql" && dialect.client !== "mysql") break;
+        if (/^\\[a-z!?]/i.test(text.slice(at, at + 2)) && text[at + 1] !== "N")
+          return this.clientLine(at, backslashCommandAt(text, at));
+    }
+    return this.variableOrOperator(at);
+  }
+
+  private variableOrOperator(at: number): number {
+    const { text, tokens } = this;
+    const variable = variableAt(text, at, this.dialect, tokens.at(this.open.at(-1) ?? -1), this.delimiter);
+    if (variable) return this.lexeme(at, variable);
+    const char = text[at];
+    if (char === ".") return this.mark(".", at);
+    if (char === "{") return this.opener(CODES["{"], at);
+    const pair = char === ":" || text[at + 1] === ">" ? PAIRS[text.slice(at, at + 2)] : undefined;
+    if (pair) return pair === "->" && text[at + 2] === ">" ? this.mark("operator", at, 3) : this.mark(pair, at, 2);
+    if (char === ":") return this.mark(":", at);
+    return this.push(CODES.operator, at, at + (text[at + 1] === "=" && "<>!".includes(char!) ? 2 : 1));
+  }
+
+  /** With no dialect given, `[x]` is a name wherever it cannot be a subscript or an array. */
+  private isBracketedName(at: number): boolean {
+    if (this.dialect.name !== "common" || !isWordStart(this.text.charCodeAt(at + 1))) return false;
+    const before = this.tokens.at(this.tokens.count - 1);
+    return [".", "FROM", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "AS"].includes(before);
+  }
+
+  private opener(code: number, at: number): number {
+    if (this.open.length === MAX_BRACKET_DEPTH) {
+      this.fault(`Brackets nest deeper than the limit of ${MAX_BRACKET_DEPTH}`, at, at + 1);
+      this.tokens.count = this.open[0]!;
+      this.tokens.push(
+        CODES.operator,
+        this.tokens.count ? this.tokens.end(this.tokens.count - 1) - this.options.base : 0,
+        this.text.length,
+      );
+      this.open.length = 0;
+      return this.text.length;
+    }
+    this.open.push(this.tokens.count);
+    return this.push(code, at, at + 1);
+  }
+
+  private closer(code: number, at: number): number {
+    const opener = this.open.pop();
+    this.tokens.push(code, at, at + 1);
+    if (opener !== undefined && this.tokens.code(opener) === code - 1) this.tokens.pair(opener, this.tokens.count - 1);
+    else this.balanced = false;
+    return at + 1;
+  }
+
+  private semicolon(at: number): number {
+    if (this.open.length > 0 && !holdsStatements(this.tokens, this.open[0]!)) {
+      this.balanced = false;
+      this.open.length = 0;
+    }
+    this.mark(";", at);
+    return this.copiesFromScript ? this.copyRows(at + 1) : at + 1;
+  }
+
+  private copyRows(from: number): number {
+    this.copiesFromScript = false;
+    const end = this.mayHoldRows ? copyRowsEnd(this.text, from) : undefined;
+    this.mayHoldRows = end !== undefined;
+    this.tokens.clientText.push(end === undefined ? this.tokens.span(this.tokens.count - 1) : this.span(from, end));
+    return end ?? from;
+  }
+
+  private blockComment(at: number): number {
+    const conditional = this.dialect.mysqlComments && matchAt(CONDITIONAL_CODE, this.text, at);
+    if (conditional) {
+      this.conditionalCodeStart = at;
+      return at + conditional.length;
+    }
+    let end = blockCommentEnd(this.text, at, this.dialect.nestedComments);
+    if (end === UNCLOSED && this.options.quotesEndWithLine) end = markEnd(this.text, "*/", at + 2);
+    if (end !== UNCLOSED) return this.text[at + 2] === "+" ? this.directive(at, end) : end;
+    this.fault("This comment is never closed", at, at + 2);
+    // As a token, it reaches the engine, which refuses it.
+    return this.push(CODES.operator, at, this.text.length);
+  }
+
+  private directive(start: number, end: number): number {
+    this.conditionalCodeStart = -1;
+    this.tokens.directives.push(this.span(start, end));
+    return end;
+  }
+
+  private clientLine(at: number, line: ClientLine): number {
+    if (line.kind === "separator") return this.push(CODES.delimiter, at, line.end);
+    if (line.kind === "delimiter") {
+      this.delimiter = line.delimiter === ";" ? undefined : line.delimiter;
+      return this.push(CODES.boundary, at, line.end);
+    }
+    this.tokens.commands.push(this.span(at, line.end));
+    if (line.endsStatement) this.tokens.push(CODES.boundary, at, line.end);
+    return /^\\copy\b.*\bfrom\s+stdin\b/i.test(this.text.slice(at, line.end)) ? this.copyRows(line.end) : line.end;
+  }
+
+  private lexeme(start: number, { symbol, end, isClientText }: Lexeme): number {
+    const isQuote = symbol === "string" || symbol === "quoted";
+    const slipped =
+      isQuote &&
+      this.options.quotesEndWithLine &&
+      this.text[start] !== "$" &&
+      /[\r\n]/.test(this.text.slice(start, end));
+    if (end === UNCLOSED || slipped) return this.unclosedQuote(start);
+    if (isClientText) this.tokens.clientText.push(this.span(start, end));
+    return this.mark(symbol, start, end - start);
+  }
+
+  private unclosedQuote(start: number): number {
+    const end = start + matchAt(/[\w$]*.?\w*/sy, this.text, start)!.length;
+    if (this.quotesClosed) this.fault("This quote is never closed", start, end);
+    const isFirst = this.quotesClosed;
+    this.quotesClosed = false;
+    // A quote mark that is not closed comes only once, but a bracket or a dollar tag may come a million times.
+    const goesOn = this.options.quotesEndWithLine && (isFirst || "'\"`".includes(this.text[start]!));
+    return this.push(CODES.string, start, goesOn ? end : this.text.length);
+  }
+
+  private isBetweenStatements(): boolean {
+    const last = this.tokens.count - 1;
+    return this.tokens.has(last, TERMINATOR) || (this.dialect.transactSql && !this.tokens.has(last, WORD));
+  }
+
+  private mark(symbol: Sym, at: number, length = 1): number {
+    return this.push(CODES[symbol], at, at + length);
+  }
+
+  private push(code: number, start: number, end: number): number {
+    this.tokens.push(code, start, end);
+    return end;
+  }
+
+  private span(start: number, end: number): { start: number; end: number } {
+    return { start: this.options.base + start, end: this.options.base + end };
+  }
+
+  private fault(message: string, start: number, end: number): void {
+    this.tokens.faults.push({ message, span: this.span(start, end) });
+  }
+}
+
+/** The one place where a `;` may stand in brackets: the actions of a PostgreSQL rule. */
+export function holdsStatements(tokens: Tokens, open: number): boolean {
+  const before = tokens.at(open - 1);
+  return before === "DO" || before === "ALSO" || before === "INSTEAD";
+}

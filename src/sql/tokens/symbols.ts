@@ -1,0 +1,106 @@
+/**
+ * `end` lies past the last token. `delimiter` is a client's own statement end (GO, `/`, `\g`, a custom one), and
+ * `boundary` the place where DELIMITER changes it. `hole` is a value that a template left unknown.
+ */
+// prettier-ignore
+const MARKS = [
+  "end", "name", "quoted", "string", "number", "variable", "hole", "operator", "delimiter", "boundary",
+  "(", ")", "[", "]", "{", "}", ",", ";", ".", "*", "=", ":", "::", "->", "=>", "|>",
+] as const;
+
+/** Words that are never a bare name. */
+// prettier-ignore
+const RESERVED = [
+  "AND", "AS", "CASE", "ELSE", "FROM", "HAVING", "IN", "INTERSECT", "INTO", "IS", "JOIN", "NOT", "ON", "OR", "SELECT",
+  "THEN", "UNION", "USING", "WHEN", "WHERE", "WITH",
+] as const;
+
+/** Words that may start a clause or a join, depending on their neighbours. */
+// prettier-ignore
+const CLAUSE_WORDS = [
+  "ANTI", "ASOF", "CLUSTER", "CONNECT", "CROSS", "DISTRIBUTE", "END", "EXCEPT", "FETCH", "FOR", "FULL", "GROUP", "INNER",
+  "LATERAL", "LEFT", "LIMIT", "LOOP", "MINUS", "NATURAL", "OFFSET", "OPTION", "ORDER", "OUTER", "OUTPUT", "POSITIONAL",
+  "QUALIFY", "RETURNING", "RIGHT", "SEMI", "SET", "SORT", "START", "STRAIGHT_JOIN", "WINDOW",
+] as const;
+
+/** Words that may start a statement although no `;` came before them. */
+// prettier-ignore
+const STATEMENT_WORDS = [
+  "ALTER", "BEGIN", "BULK", "CLOSE", "COMMIT", "CREATE", "DEALLOCATE", "DECLARE", "DELETE", "DENY", "DROP", "EXEC",
+  "EXECUTE", "GRANT", "IF", "INSERT", "MERGE", "OPEN", "PRINT", "RAISERROR", "RETURN", "REVOKE", "ROLLBACK", "TRUNCATE",
+  "UPDATE", "USE", "WHILE",
+] as const;
+
+// prettier-ignore
+const OTHER_WORDS = [
+  "ABORT", "ADD", "AFTER", "AGGREGATE", "ALL", "ALSO", "ANALYZE", "ANY", "APPEND", "APPLY", "ARRAY", "AT", "ATOMIC",
+  "ATTACH", "BEFORE", "BETWEEN", "BY", "CACHE", "CALL", "CASCADE", "CATALOG", "CATCH", "CHANGE", "CHANGES", "CLONE",
+  "COLLATE", "COLUMN", "COLUMNS", "COMMENT", "CONFLICT", "CONSTRAINT", "COPY", "CURSOR", "DATA", "DATABASE", "DEFAULT",
+  "DEFERRED", "DETACH", "DIRECTORY", "DISTINCT", "DO", "DUPLICATE", "DYNAMIC", "ELSEIF", "ELSIF", "EVENT", "EXCEPTION",
+  "EXCHANGE", "EXCLUDE", "EXCLUSIVE", "EXISTS", "EXPLAIN", "EXPORT", "EXTEND", "FINAL", "FIRST", "FORCE", "FOREACH",
+  "FUNCTION", "IDENTIFIER", "IGNORE", "IMMEDIATE", "IMPORT", "INDEX", "INSTEAD", "INTERVAL", "ISOLATION", "KEY",
+  "LANGUAGE", "LAST", "LIKE", "LOAD", "LOCAL", "LOCK", "MACRO", "MATCHED", "MATCH_CONDITION", "MATCH_RECOGNIZE",
+  "MATERIALIZED", "MODIFY", "NAME", "OF", "ONLY", "OPTIMIZE", "ORDINALITY", "OVER", "OVERWRITE", "PACKAGE", "PARTITION",
+  "PERFORM", "PIPE", "PIVOT", "PREPARE", "PROC", "PROCEDURE", "READ", "RECURSIVE", "REFRESH", "RELEASE", "RENAME",
+  "REPEAT", "REPLACE", "RESET", "RESTORE", "ROW", "ROWS", "RULE", "SAMPLE", "SAVEPOINT", "SCHEMA", "SESSION", "STDIN",
+  "STREAM", "SWAP", "SWITCH", "TABLE", "TABLES", "TABLESAMPLE", "TASK", "TEMP", "TEMPORARY", "TIMESTAMP", "TO", "TOP",
+  "TRAN", "TRANSACTION", "TRIGGER", "TRY", "UNDROP", "UNLOAD", "UNPIVOT", "UPSERT", "VACUUM", "VALUE", "VALUES",
+  "VERSION", "VIEW", "VOLATILE", "WORK",
+] as const;
+
+export const SYMBOLS = [...MARKS, ...RESERVED, ...CLAUSE_WORDS, ...STATEMENT_WORDS, ...OTHER_WORDS] as const;
+
+/** What a token is: a class of text, a punctuation mark, or a keyword in upper case. */
+export type Sym = (typeof SYMBOLS)[number];
+
+/** Tokens store a symbol's index. */
+export const CODES = Object.fromEntries(SYMBOLS.map((symbol, code) => [symbol, code])) as Readonly<Record<Sym, number>>;
+
+export const WORD = 1;
+/** Can be a name without more ado. */
+export const NAMEABLE = 2;
+/** An expression's reader must look at it; all else it steps over. */
+export const STRUCTURAL = 4;
+export const TERMINATOR = 8;
+export const STATEMENT_WORD = 16;
+
+export const TRAITS = new Uint8Array(SYMBOLS.length);
+for (const [symbols, traits] of [
+  [["name", "hole", ...OTHER_WORDS], WORD | NAMEABLE],
+  [["quoted"], NAMEABLE],
+  [RESERVED, WORD | STRUCTURAL],
+  [["AND", "AS", "IN", "IS", "NOT", "OR"], WORD],
+  [CLAUSE_WORDS, WORD | NAMEABLE | STRUCTURAL],
+  [STATEMENT_WORDS, WORD | NAMEABLE | STRUCTURAL | STATEMENT_WORD],
+  [["(", ")", "[", "]", "{", "}", ",", "|>"], STRUCTURAL],
+  [["end", ";", "delimiter", "boundary"], STRUCTURAL | TERMINATOR],
+] satisfies [readonly Sym[], number][]) {
+  for (const symbol of symbols) TRAITS[CODES[symbol]] = traits;
+}
+
+const SLOT_MASK = 4095;
+const SLOTS = new Uint16Array(SLOT_MASK + 1);
+const UPPER_CASE = ~32;
+
+/** Folds one more character into a word's hash, whatever its letter case. */
+export function hashStep(hash: number, char: number): number {
+  return (hash * 31 + (char & UPPER_CASE)) | 0;
+}
+
+for (let code: number = MARKS.length; code < SYMBOLS.length; code++) {
+  let slot = [...SYMBOLS[code]!].reduce((hash, char) => hashStep(hash, char.charCodeAt(0)), 0) & SLOT_MASK;
+  while (SLOTS[slot]) slot = (slot + 1) & SLOT_MASK;
+  SLOTS[slot] = code;
+}
+
+/** The code of the keyword at this place, or that of a name. It makes no string, since it runs for every word. */
+export function wordCode(text: string, start: number, end: number, hash: number): number {
+  for (let slot = hash & SLOT_MASK; SLOTS[slot]; slot = (slot + 1) & SLOT_MASK) {
+    const keyword = SYMBOLS[SLOTS[slot]!]!;
+    if (keyword.length !== end - start) continue;
+    let at = start;
+    while (at < end && (text.charCodeAt(at) & UPPER_CASE) === keyword.charCodeAt(at - start)) at++;
+    if (at === end) return SLOTS[slot]!;
+  }
+  return CODES.name;
+}

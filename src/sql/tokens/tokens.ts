@@ -1,0 +1,108 @@
+import type { Span } from "../../model/text";
+import { SYMBOLS, TRAITS, type Sym } from "./symbols";
+
+/** Token indexes; `to` is exclusive. */
+export interface TokenRange {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Why a text is not SQL, or past which limit it is. */
+export interface Fault {
+  readonly message: string;
+  readonly span: Span;
+}
+
+const CODE = 0;
+const START = 1;
+const END = 2;
+const PARTNER = 3;
+const STRIDE = 4;
+
+/** A text's tokens in one flat array, since an object for each would cost more than the whole analysis. */
+export class Tokens {
+  count = 0;
+  readonly faults: Fault[] = [];
+  /** A client's own commands. They are no tokens, since they may stand in the middle of a statement. */
+  readonly commands: Span[] = [];
+  /** psql's variables, and the rows that follow COPY FROM STDIN. */
+  readonly clientText: Span[] = [];
+  /** Comments that an engine reads: hints, and MySQL's conditional code. */
+  readonly directives: Span[] = [];
+  private cells: Int32Array;
+
+  /** `base` is where `text` starts in the script: a routine's body has tokens of its own. Spans are the script's. */
+  constructor(
+    readonly text: string,
+    readonly base: number,
+  ) {
+    this.cells = new Int32Array(STRIDE * (16 + (text.length >> 2)));
+  }
+
+  push(code: number, start: number, end: number): void {
+    const cell = this.count++ * STRIDE;
+    if (cell === this.cells.length) this.grow();
+    this.cells[cell + CODE] = code;
+    this.cells[cell + START] = start;
+    this.cells[cell + END] = end;
+  }
+
+  pair(open: number, close: number): void {
+    this.cells[open * STRIDE + PARTNER] = close;
+    this.cells[close * STRIDE + PARTNER] = open;
+  }
+
+  code(index: number): number {
+    return index >= 0 && index < this.count ? this.cells[index * STRIDE + CODE]! : 0;
+  }
+
+  at(index: number): Sym {
+    return SYMBOLS[this.code(index)]!;
+  }
+
+  has(index: number, trait: number): boolean {
+    return (TRAITS[this.code(index)]! & trait) !== 0;
+  }
+
+  /** The other bracket of a pair. Every bracket has one. */
+  partner(index: number): number {
+    return this.cells[index * STRIDE + PARTNER]!;
+  }
+
+  /** The token after this one, or after the group that this one opens. */
+  after(index: number): number {
+    return Math.max(index, index < this.count ? this.partner(index) : 0) + 1;
+  }
+
+  start(index: number): number {
+    return this.base + (index < this.count ? this.cells[index * STRIDE + START]! : this.text.length);
+  }
+
+  end(index: number): number {
+    return this.base + (index < this.count ? this.cells[index * STRIDE + END]! : this.text.length);
+  }
+
+  span(from: number, to = from + 1): Span {
+    return { start: this.start(from), end: to > from ? this.end(to - 1) : this.start(from) };
+  }
+
+  source(from: number, to = from + 1): string {
+    return to > from ? this.text.slice(this.start(from) - this.base, this.end(to - 1) - this.base) : "";
+  }
+
+  /** For words too rare to be symbols. */
+  upper(index: number): string {
+    return index < 0 ? "" : this.source(index).toUpperCase();
+  }
+
+  /** Nothing lies between this token and the one before. */
+  touches(index: number): boolean {
+    return index > 0 && index < this.count && this.start(index) === this.end(index - 1);
+  }
+
+  private grow(): void {
+    const cells = new Int32Array(this.cells.length * 2);
+    cells.set(this.cells);
+    this.cells = cells;
+  }
+}
