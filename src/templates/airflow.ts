@@ -1,5 +1,6 @@
 import { DAY_MS, parseTime } from "./time";
-import { DATE_FORMATS, DateTime, dateTimeOf, parseDateTime, Period } from "./values/dates";
+import { DATE_FORMATS, DateTime, dateTimeOf, parseDateTime } from "./values/dates";
+import { Period } from "./values/period";
 import { asNumber, asText, bind, PythonObject, withParameters } from "./values/value";
 import type { Arguments, Dict, Value } from "./values/value";
 

@@ -22,7 +22,8 @@ export interface Budget {
 }
 
 export function createBudget(sourceLength: number): Budget {
-  let steps = -sourceLength;
+  // A long source may take a few steps for each of its tags.
+  let steps = -sourceLength / 4;
   let depth = 0;
   const spend = (amount: number): void => {
     if ((steps += amount) > MAX_STEPS) throw overLimit(MAX_STEPS, "steps");

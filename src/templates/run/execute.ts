@@ -1,10 +1,12 @@
 import { Fault, TemplateError } from "../error";
+import { isLeftToEngine } from "../hive";
 import type { Output } from "../source-map";
 import type { Template } from "../syntax/parse";
 import type { Expression, Node, NodeOf } from "../syntax/tree";
 import { asText, itemsOf, Unknown, type Dict, type Value } from "../values/value";
 import { evaluate, holds, printed } from "./evaluate";
 import { isSurvivable, placed, textAt, undefinedError } from "./faults";
+import { whenKnown } from "./operations";
 import { innerScope, type Scope } from "./run";
 
 export function execute(nodes: readonly Node[], scope: Scope, output: Output): void {
@@ -33,10 +35,9 @@ function executeNode(node: Node, scope: Scope, output: Output): void {
     case "text":
       return write(scope.template.source.slice(node.span.start, node.span.end), node, scope, output);
     case "output":
-      return executeOutput(node, scope, output);
+      return write(outputText(node, scope), node, scope, output);
     case "do":
-      evaluate(node.value, scope);
-      return;
+      return void whenKnown([node.value], scope, () => null);
     case "if":
       return execute(
         node.branches.find(({ condition }) => !condition || holds(condition, scope))?.body ?? [],
@@ -66,17 +67,14 @@ function write(text: string, { kind, span }: Node, { template, run }: Scope, out
   output.write(text, { file: template.file, span, sourceSpan: run.sourceSpan, isVerbatim: kind === "text" });
 }
 
-function executeOutput(node: NodeOf<"output" | "do">, scope: Scope, output: Output): void {
-  const value = evaluate(node.value, scope);
-  // Hive scripts show their usage in comments, with `${name}` for what the caller's shell would fill in.
-  const isUsage = value instanceof Unknown && node.value.kind === "parameter" && isInCommentLine(node, scope.template);
-  write(isUsage ? textAt(node.span, scope) : printed(value, node.value, scope), node, scope, output);
-}
-
-function isInCommentLine({ span }: Node, { source }: Template): boolean {
-  return /\n[ \t]*--[^\n]*$/.test(
-    (span.start > 500 ? "" : "\n") + source.slice(Math.max(0, span.start - 500), span.start),
-  );
+function outputText({ value: expression, span }: NodeOf<"output" | "do">, scope: Scope): string {
+  const { run, template } = scope;
+  const value = evaluate(expression, scope);
+  if (value instanceof Unknown && expression.kind === "parameter" && !run.guesswork) {
+    run.budget.spend(span.start / 256);
+    if (isLeftToEngine(expression.name, template.source, span.start)) return textAt(span, scope);
+  }
+  return printed(value, expression, scope);
 }
 
 function executeLoop(node: NodeOf<"for">, scope: Scope, output: Output): void {

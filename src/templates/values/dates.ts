@@ -1,28 +1,12 @@
-import strftime from "strftime";
 import { Fault } from "../error";
 import { DAY_MS, parseTime, type Time } from "../time";
-import { asNumber, asText, bind, float, PythonObject, withParameters } from "./value";
-import type { Arguments, Value } from "./value";
+import { Period } from "./period";
+import { fromPendulum, strftime, strptime } from "./strftime";
+import { asNumber, asText, float, PythonObject, withParameters } from "./value";
+import type { Value } from "./value";
 
 const MINUTE_MS = 60_000;
-const UNIT_MS = {
-  weeks: 7 * DAY_MS,
-  days: DAY_MS,
-  hours: 3_600_000,
-  minutes: MINUTE_MS,
-  seconds: 1000,
-  milliseconds: 1,
-};
 const FIELDS = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
-const FIELD_FORMATS = ["%Y", "%m", "%d", "%H", "%M", "%S", "%f"];
-
-/** Pendulum's tokens, as in `logical_date.format("YYYY-MM-DD")`. */
-const PENDULUM_TOKENS: Readonly<Record<string, string>> = {
-  ...{ YYYY: "%Y", YY: "%y", MMMM: "%B", MMM: "%b", MM: "%m", M: "%-m", DDDD: "%j", DD: "%d", D: "%-d" },
-  ...{ dddd: "%A", ddd: "%a", HH: "%H", H: "%-H", hh: "%I", mm: "%M", m: "%-M", ss: "%S", s: "%-S" },
-  ...{ SSSSSS: "%f", SSS: "%L", A: "%p", ZZ: "%z", Z: "%:z", X: "%s", "%": "%%" },
-};
-const PENDULUM_TOKEN = new RegExp(`\\[[^[\\]]*\\]|${Object.keys(PENDULUM_TOKENS).join("|")}`, "g");
 
 /** Airflow's names for a time as text. They are both variables and filters. */
 export const DATE_FORMATS: Readonly<Record<string, (time: DateTime) => string>> = {
@@ -32,50 +16,6 @@ export const DATE_FORMATS: Readonly<Record<string, (time: DateTime) => string>> 
   ts_nodash: (time) => time.format("%Y%m%dT%H%M%S"),
   ts_nodash_with_tz: (time) => time.iso("T").replace(/[-:](?!\d\d:\d\d$)/g, ""),
 };
-
-/** Python's `timedelta`, and with months dateutil's `relativedelta`. */
-export class Period extends PythonObject {
-  constructor(
-    readonly milliseconds: number,
-    readonly months = 0,
-  ) {
-    super();
-  }
-
-  /** From arguments such as `days=1`. `units` are those that it takes, in their order by position. */
-  static of(given: Arguments, units: readonly string[] = ["years", "months", ...Object.keys(UNIT_MS)]): Period {
-    const values = bind(units, given);
-    const amount = (unit: string): number => asNumber(values[units.indexOf(unit)] ?? 0);
-    const milliseconds = Object.entries(UNIT_MS).reduce((sum, [unit, size]) => sum + amount(unit) * size, 0);
-    return new Period(milliseconds, amount("years") * 12 + amount("months"));
-  }
-
-  times(factor: number): Period {
-    return new Period(this.milliseconds * factor, this.months * factor);
-  }
-
-  member(name: string): Value | undefined {
-    const days = Math.floor(this.milliseconds / DAY_MS);
-    if (name === "days") return days;
-    if (name === "seconds") return Math.floor((this.milliseconds - days * DAY_MS) / 1000);
-    return name === "total_seconds" ? () => float(this.milliseconds / 1000) : undefined;
-  }
-
-  override operate(operator: string, left: Value, right: Value): Value | undefined {
-    if (right instanceof DateTime) return operator === "+" ? right.plus(this) : undefined;
-    if (operator === "*") return this.times(asNumber(left === this ? right : left));
-    if (!(right instanceof Period) || (operator !== "+" && operator !== "-")) return undefined;
-    const added = right.times(operator === "+" ? 1 : -1);
-    if (left === 0) return added;
-    return left === this ? new Period(this.milliseconds + added.milliseconds, this.months + added.months) : undefined;
-  }
-
-  toString(): string {
-    const days = Math.floor(this.milliseconds / DAY_MS);
-    const clock = strftime.utc()("%-H:%M:%S", new Date(this.milliseconds - days * DAY_MS));
-    return days === 0 ? clock : `${days} day${Math.abs(days) === 1 ? "" : "s"}, ${clock}`;
-  }
-}
 
 /** `naive` has no zone, and `date` no clock either. */
 type Precision = "zoned" | "naive" | "date";
@@ -104,9 +44,7 @@ export class DateTime extends PythonObject {
   }
 
   format(pattern: string): string {
-    const local = new Date(this.time.epochMs);
-    const python = pattern.replace(/%[%fZ]/g, (field) => ({ "%f": "%L000", "%Z": this.zoneName() })[field] ?? field);
-    return strftime.timezone(this.time.offsetMinutes)(python, local);
+    return strftime(pattern, this.time);
   }
 
   iso(separator: string): string {
@@ -153,7 +91,7 @@ export class DateTime extends PythonObject {
   }
 
   override operate(operator: string, left: Value, right: Value): Value | undefined {
-    if (left !== this) return undefined;
+    if (left !== this) return left instanceof Period && operator === "+" ? this.plus(left) : undefined;
     if (right instanceof Period && "+-".includes(operator)) return this.plus(right.times(operator === "+" ? 1 : -1));
     if (!(right instanceof DateTime)) return undefined;
     const gap = this.time.epochMs - right.time.epochMs;
@@ -166,15 +104,11 @@ export class DateTime extends PythonObject {
   }
 
   private fields(): number[] {
-    return this.format(FIELD_FORMATS.join(" ")).split(" ").map(Number);
+    return this.format("%Y %m %d %H %M %S %f").split(" ").map(Number);
   }
 
   private with(fields: readonly number[]): DateTime {
     return DateTime.of(fields, this.precision, this.time.offsetMinutes);
-  }
-
-  private zoneName(): string {
-    return this.time.offsetMinutes === 0 ? "UTC" : "%:z";
   }
 
   private startOf(unit: string): DateTime {
@@ -206,23 +140,6 @@ export function dateTimeOf(value: Value | undefined): DateTime {
   return new DateTime(time);
 }
 
-/** Python's `strptime`, for the numeric fields. */
 export function parseDateTime(text: string, pattern: string): DateTime {
-  const fields = [1900, 1, 1, 0, 0, 0];
-  const mismatch = new Fault(`"${text.slice(0, 40)}" does not match the format "${pattern.slice(0, 40)}".`);
-  let rest = text;
-  for (const piece of pattern.split(/(%.)/)) {
-    const field = FIELD_FORMATS.slice(0, 6).indexOf(piece === "%y" ? "%Y" : piece);
-    if (field < 0 && piece.startsWith("%")) throw new Fault(`Reading ${piece} from a date is not supported.`);
-    const found = field < 0 ? piece : (piece === "%Y" ? /^\d{4}/ : /^\d\d?/).exec(rest)?.[0];
-    if (found === undefined || !rest.startsWith(found)) throw mismatch;
-    if (field >= 0) fields[field] = Number(found) + (piece === "%y" ? (Number(found) < 69 ? 2000 : 1900) : 0);
-    rest = rest.slice(found.length);
-  }
-  if (rest !== "") throw mismatch;
-  return DateTime.of(fields, "naive");
-}
-
-function fromPendulum(pattern: string): string {
-  return pattern.replace(PENDULUM_TOKEN, (token) => PENDULUM_TOKENS[token] ?? token.slice(1, -1));
+  return DateTime.of(strptime(text, pattern), "naive");
 }

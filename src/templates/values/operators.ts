@@ -16,8 +16,11 @@ export function operate(operator: string, left: Value, right: Value, budget: Bud
   if (operator === "%" && typeof left === "string") {
     return percentFormat(left, right instanceof Tuple ? right : [right], budget);
   }
-  const object = [left, right].find((value) => value instanceof PythonObject);
-  if (object && operator !== "in") return object.operate?.(operator, left, right) ?? mismatch(operator, left, right);
+  const [one, other] = [left, right].filter((value) => value instanceof PythonObject);
+  if (one && operator !== "in") {
+    const result = one.operate?.(operator, left, right) ?? other?.operate?.(operator, left, right);
+    return result ?? mismatch(operator, left, right);
+  }
   // minijinja orders values of any two types, so that "9" < 5 would be quietly false.
   if (ORDERINGS.includes(operator) && typeName(left) !== typeName(right)) return mismatch(operator, left, right);
   if (operator === "*") {

@@ -1,0 +1,147 @@
+import type { Span } from "../model/text";
+import type { TemplateError } from "../templates/error";
+import type { Rendered } from "../templates/render";
+import { holesIn, plainSketch, sketchTemplate, type Sketch, type SketchOptions } from "../templates/sketch";
+import type { LineageProblem, ScriptLineage, Sink, Unresolved, WriteEffect } from "./script-lineage";
+import { analyseScript } from "./tables";
+
+export interface TemplatedProblem extends Omit<LineageProblem, "code"> {
+  readonly code: LineageProblem["code"] | "template-unresolved";
+}
+
+/**
+ * The lineage of a template, over all branches of its unknown conditions, with spans in the source.
+ * `script` is the tree of `sketch.text`, and keeps that text's offsets.
+ */
+export interface TemplatedLineage extends Omit<ScriptLineage, "problems"> {
+  readonly problems: readonly TemplatedProblem[];
+  readonly sketch: Sketch;
+}
+
+export type TemplatedOptions = Parameters<typeof analyseScript>[1] &
+  SketchOptions & {
+    /** False takes the source as plain SQL. */
+    readonly template?: boolean;
+  };
+
+/** Never throws. */
+export function analyseTemplate(source: string, options: TemplatedOptions): TemplatedLineage {
+  const sketch = options.template === false ? plainSketch(source, options.file) : sketchTemplate(source, options);
+  if (sketch.text === source && !sketch.failure) return { ...analyseScript(source, options), sketch };
+  const lineage = [sketch, ...sketch.alternatives]
+    .map((variant) => inSource(analyseScript(variant.text, options), variant, sketch))
+    .reduce(merged);
+  const problems = distinct(lineage.problems, ({ code, span }) => `${code} ${span.start} ${span.end}`);
+  if (!sketch.failure) return { ...lineage, problems };
+  // What a broken template leaves of its SQL is broken too, and says nothing new.
+  const others = sketch.failure.fault === "include" ? problems.filter(isOutside(sketch.failure.sourceSpan)) : [];
+  return {
+    ...lineage,
+    problems: [problemOf(sketch.failure), ...others],
+    allSinksKnown: false,
+    canWrite: true,
+    onlyAppends: false,
+  };
+}
+
+function inSource(lineage: ScriptLineage, variant: Rendered, sketch: Sketch): TemplatedLineage {
+  const move = <Item extends { readonly span: Span }>(item: Item): Item => ({
+    ...item,
+    span: variant.locateInSource(item.span),
+  });
+  return {
+    ...lineage,
+    sketch,
+    sources: lineage.sources.map(move),
+    sinks: lineage.sinks.map((sink) => ({ ...move(sink), reads: sink.reads.map(move) })),
+    dropped: lineage.dropped.map(move),
+    mentions: lineage.mentions.map(({ definition, ...mention }) => ({
+      ...move(mention),
+      ...(definition && { definition: variant.locateInSource(definition) }),
+    })),
+    unresolved: lineage.unresolved.map(move),
+    problems: [...lineage.problems, ...lineage.unresolved.map((one) => hiddenBy(one, variant, sketch))].map(move),
+    clientSyntax: lineage.clientSyntax.map((span) => variant.locateInSource(span)),
+    transactionControl: lineage.transactionControl.map(move),
+  };
+}
+
+function hiddenBy({ span, role }: Unresolved, { text }: Rendered, sketch: Sketch): TemplatedProblem {
+  const variables = [...new Set(holesIn(text.slice(span.start, span.end), sketch).flatMap((hole) => hole.variables))];
+  const hidden = { read: "a table that is read", write: "a table that is written", statement: "a whole statement" };
+  const cause = variables.slice(0, 3).join(", ") || "a template value";
+  return { code: "template-unresolved", message: `Without ${cause}, ${hidden[role]} is not known.`, span };
+}
+
+function problemOf({ fault, message, place, sourceSpan }: TemplateError): TemplatedProblem {
+  const where = place.span === sourceSpan || fault !== "syntax" ? "" : ` (in ${place.file})`;
+  return {
+    code: fault === "syntax" ? "parse-failed" : "lineage-incomplete",
+    message: message + where,
+    span: sourceSpan,
+  };
+}
+
+function isOutside(outer: Span): (problem: TemplatedProblem) => boolean {
+  return ({ span }) => span.start >= outer.end || span.end <= outer.start;
+}
+
+/** What either of two branches may do. */
+function merged(one: TemplatedLineage, other: TemplatedLineage): TemplatedLineage {
+  const all = <Item extends { readonly span: Span }>(
+    list: (lineage: TemplatedLineage) => readonly Item[],
+    identity: (item: Item) => string,
+  ): Item[] => distinct([...list(one), ...list(other)], identity).sort((a, b) => a.span.start - b.span.start);
+  return {
+    ...one,
+    sources: all(({ sources }) => sources, keyOf),
+    sinks: mergedSinks([...one.sinks, ...other.sinks]),
+    dropped: all(({ dropped }) => dropped, keyOf),
+    mentions: all(
+      ({ mentions }) => mentions,
+      ({ key, span }) => `${span.start} ${key}`,
+    ),
+    unresolved: all(
+      ({ unresolved }) => unresolved,
+      ({ role, span }) => `${span.start} ${role}`,
+    ),
+    problems: all(
+      ({ problems }) => problems,
+      ({ code, span }) => `${span.start} ${code}`,
+    ),
+    transactionControl: all(
+      ({ transactionControl }) => transactionControl,
+      ({ span }) => `${span.start}`,
+    ),
+    clientSyntax: distinct([...one.clientSyntax, ...other.clientSyntax], ({ start }) => `${start}`),
+    allSinksKnown: one.allSinksKnown && other.allSinksKnown,
+    canWrite: one.canWrite || other.canWrite,
+    onlyAppends: one.onlyAppends && other.onlyAppends,
+  };
+}
+
+const WEAKEST_FIRST: readonly WriteEffect[] = ["appends", "modifies", "replaces"];
+
+function mergedSinks(sinks: readonly Sink[]): Sink[] {
+  const byKey = new Map<string, Sink>();
+  for (const sink of sinks) {
+    const first = byKey.get(sink.key) ?? sink;
+    byKey.set(sink.key, {
+      ...first,
+      effect: WEAKEST_FIRST.findLast((effect) => effect === first.effect || effect === sink.effect)!,
+      created: first.created || sink.created,
+      reads: distinct([...first.reads, ...sink.reads], keyOf),
+      onlyDefined: first.onlyDefined && sink.onlyDefined,
+      transient: first.transient && sink.transient,
+    });
+  }
+  return [...byKey.values()].sort((one, other) => one.span.start - other.span.start);
+}
+
+const keyOf = ({ key }: { readonly key: string }): string => key;
+
+/** The first item of each identity. */
+function distinct<Item>(items: readonly Item[], identity: (item: Item) => string): Item[] {
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size < seen.add(identity(item)).size);
+}
