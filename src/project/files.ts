@@ -21,6 +21,7 @@ export interface ProjectFiles {
   /** An absolute path, as a path relative to the root. */
   relative(path: string): string;
   read(path: string): FileContent;
+  isFolder(path: string): boolean;
   /** Whether the file is still inside the project once symbolic links are followed. */
   isInside(path: string): boolean;
   /** The SQL files and sidecars that the selection covers. */

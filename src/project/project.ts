@@ -2,7 +2,7 @@ import type { Steps } from "../config/steps";
 import type { TemplatedLineage } from "../lineage/templated";
 import type { ConnectionSettings, Engine, StoreLocation } from "../model/connection";
 import type { ExecutionContext } from "../model/context";
-import type { Problem } from "../model/problem";
+import type { Problem, ProblemCode, Severity } from "../model/problem";
 import type { FilePosition, Place } from "../model/text";
 import type { TableName } from "../sql/names";
 import type { TemplateVariables } from "../templates/variables";
@@ -75,7 +75,7 @@ export interface Project {
   looseFiles(): readonly LooseFile[];
   /** Where the data that a file with no entry reads comes from. */
   readsOf(file: LooseFile): readonly Read[];
-  definition(table: { readonly name: TableName; readonly key: string }, naming: Naming): Definition;
+  definition(table: { name: TableName; key: string; otherKeys?: readonly string[] }, naming: Naming): Definition;
   /** The files whose SQL reads, writes or drops the table with this key; for inline SQL, its config. */
   filesMentioning(key: string): readonly string[];
   /** A table's columns in order, when the project's SQL tells them all. */
@@ -86,6 +86,8 @@ export interface Project {
   problemsIn(path: string): readonly Problem[];
   /** The table's own and the whole project's. It may run only when none is an error. */
   problemsOf(table: string): readonly Problem[];
+  /** What the config makes of a kind of problem. */
+  severityOf(code: ProblemCode): Severity | "off";
   position(place: Place): FilePosition;
 
   /** The editor's text if it gave one, else the disk's, without a byte order mark. */

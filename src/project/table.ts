@@ -68,14 +68,19 @@ export interface TableCheck {
 export interface TableReference {
   readonly name: TableName;
   readonly key: string;
+  /** Its keys in the later schemas of a `search_path`. */
+  readonly otherKeys: readonly string[];
   readonly place: Place;
 }
 
 export interface Sink extends TableReference {
+  /** False when it is dropped again, or written only by a routine that nothing calls. */
+  readonly lasting: boolean;
   /** The SQL drops, empties or replaces all of it. */
   readonly replacesWhole: boolean;
-  /** For a view, what it reads. */
-  readonly viewReads?: readonly TableReference[];
+  readonly isView: boolean;
+  /** What the statements that write it read. */
+  readonly reads: readonly TableReference[];
 }
 
 /** The lineage of scripts that run in order on one session. Each table is listed once, at its first place. */

@@ -1,0 +1,120 @@
+import type { ConnectionSettings, Engine, StoreLocation } from "../model/connection";
+import { Refusal } from "../model/refusal";
+import { airflowConnection } from "./airflow-connection";
+import { placeOf, type Config } from "./config";
+import { portNumber, spreadUrl } from "./connection-url";
+import { fill, fillKnown, hasReference, type Env } from "./env";
+import { finding, type Finding } from "./finding";
+import type { ConnectionKeys } from "./schema";
+import { didYouMean } from "./suggest";
+
+export const DEFAULT_CONNECTION = "default";
+
+const STORE_ENGINES: readonly Engine[] = ["sqlite", "postgres", "mysql"];
+
+/** What can be told of a connection without all of its variables. */
+export interface ConnectionOutline {
+  readonly type?: Engine;
+  readonly database?: string;
+  readonly schema?: string;
+  /** It may have a default database or schema that is not known. */
+  readonly partial: boolean;
+}
+
+export function connectionSettings(id: string, config: Config, env: Env): ConnectionSettings {
+  const declared = config.connections.get(id)?.keys;
+  const override = airflowConnection(id, env);
+  if (override) return { ...override, protected: declared?.protected ?? false };
+  if (!declared) throw new Refusal("project", unknownConnection(id, config));
+  return settingsOf(id, declared, (text) => fill(text, env, `The connection "${id}"`));
+}
+
+/** Undefined when nothing defines the connection. Never throws: what is wrong with one is told when it is used. */
+export function outlineOf(id: string, config: Config, env: Env): ConnectionOutline | undefined {
+  const declared = config.connections.get(id)?.keys;
+  try {
+    const settings =
+      airflowConnection(id, env) ??
+      (declared && settingsOf(id, { ...declared, port: undefined } as ConnectionKeys, (text) => fillKnown(text, env)));
+    if (!settings) return undefined;
+    const { type, database, schema } = spreadUrl(settings);
+    const known = (name: string | undefined): string | undefined => (name && hasReference(name) ? undefined : name);
+    // PostgreSQL always connects to some database, which PGDATABASE or the user's name may choose.
+    const partial = known(database) !== database || known(schema) !== schema || (type === "postgres" && !database);
+    return { type, database: known(database), schema: known(schema), partial };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { type: declared?.type, ...(declared && namesBesideUrl(declared, env)), partial: true };
+  }
+}
+
+function namesBesideUrl(keys: ConnectionKeys, env: Env): { database?: string; schema?: string } {
+  const known = (name = ""): string | undefined => [fillKnown(name, env)].find((text) => text && !hasReference(text));
+  return keys.type === "sqlite" ? {} : { database: known(keys.database), schema: known(keys.schema) };
+}
+
+/** The connection of a table that names none: the only one, else the one called `default`. */
+export function impliedConnection({ connections }: Config): string {
+  return connections.size === 1 ? [...connections.keys()][0]! : DEFAULT_CONNECTION;
+}
+
+export function unknownConnection(id: string, { connections }: Config): string {
+  const hint = didYouMean(id, [...connections.keys()]);
+  const advice = hint || ` Add it to "connections", or set AIRFLOW_CONN_${id.toUpperCase()}.`;
+  return `There is no connection "${id}".${advice}`;
+}
+
+export function storeLocation(config: Config, environment: string | undefined, env: Env): StoreLocation {
+  const filled = (text: string): string => fill(text, env, "The signal store");
+  const { path, conn_id } = config.store?.keys ?? {};
+  if (conn_id !== undefined)
+    return { kind: "connection", connection: connectionSettings(filled(conn_id), config, env) };
+  if (path !== undefined) return { kind: "file", path: withSlashes(filled(path)) };
+  return { kind: "file", path: `.tollkeeper/signals${environment === undefined ? "" : `.${environment}`}.db` };
+}
+
+/** What is wrong with the connections and the store, whatever their variables turn out to be. */
+export function connectionFindings(config: Config, env: Env): Finding[] {
+  const invalid = [...config.connections].flatMap(([id, written]) => {
+    if (hasReference(JSON.stringify({ ...written.keys, password: "" }))) return [];
+    try {
+      spreadUrl(settingsOf(id, written.keys, (text) => text));
+      return [];
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const key = written.keys.options ? "options" : "url";
+      return [finding("invalid-config", placeOf(written, key), error.message)];
+    }
+  });
+  return [...invalid, ...storeFindings(config, env)];
+}
+
+function storeFindings(config: Config, env: Env): Finding[] {
+  const id = config.store?.keys.conn_id;
+  if (id === undefined || hasReference(id) || config.spoiled.includes("connections")) return [];
+  const place = placeOf(config.store!, "conn_id");
+  const outline = outlineOf(id, config, env);
+  if (!outline) return [finding("unknown-connection", place, unknownConnection(id, config))];
+  if (outline.type === undefined || STORE_ENGINES.includes(outline.type)) return [];
+  return [finding("invalid-config", place, `Signals cannot be kept on ${outline.type}. Use PostgreSQL or MySQL.`)];
+}
+
+function settingsOf(id: string, keys: ConnectionKeys, filled: (text: string) => string): ConnectionSettings {
+  const options = keys.options && mapTexts(keys.options, filled);
+  const common = { id, type: keys.type, protected: keys.protected ?? false, ...(options && { options }) };
+  if (keys.type === "sqlite") return { ...common, path: withSlashes(filled(keys.path)) };
+  const { url, host, port, user, password, database, schema } = keys;
+  const texts = mapTexts({ url, host, user, password, database, schema }, filled);
+  return { ...common, ...texts, ...(port !== undefined && { port: portNumber(id, filled(String(port))) }) };
+}
+
+function mapTexts(texts: Record<string, string | undefined>, filled: (text: string) => string): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(texts).flatMap(([name, text]) => (text === undefined ? [] : [[name, filled(text)]])),
+  );
+}
+
+/** A config written on Windows works on every system. */
+export function withSlashes(path: string): string {
+  return path.replaceAll("\\", "/");
+}

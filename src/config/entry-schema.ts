@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { nonBlank } from "../checks/keys";
+import { checkSchema } from "../checks/schema";
+import { DURATION_HINT, durationSeconds } from "../model/duration";
+import { expandRanges } from "../model/range";
+import { messageOf } from "../model/refusal";
+import { DIALECT_NAMES } from "../sql/dialect";
+import { CHECK_SNIPPETS } from "./snippets";
+
+/** The longest that a timer can wait. */
+const MAX_SECONDS = 2_000_000;
+
+export const valuesSchema = z.record(z.string(), z.unknown());
+
+export const checksSchema = z.array(checkSchema.meta({ defaultSnippets: CHECK_SNIPPETS }));
+
+const seconds = z.number().max(MAX_SECONDS, `It can be at most ${MAX_SECONDS} seconds.`);
+const positiveSeconds = seconds.positive("It must be more than 0 seconds.");
+
+const contextSchema = z.record(z.string(), z.union([z.string(), z.number()]));
+
+const rangedContextSchema = contextSchema.superRefine((context, { addIssue }) => {
+  const pairs: Record<string, string> = {};
+  for (const [key, value] of Object.entries(context)) {
+    try {
+      expandRanges(Object.assign(pairs, { [key]: String(value) }));
+    } catch (error) {
+      return addIssue({ code: "custom", path: [key], message: messageOf(error) });
+    }
+  }
+});
+
+const sourceSchema = z.union([
+  nonBlank,
+  z.strictObject({
+    table: nonBlank.describe("The table to wait for."),
+    execution_ctx: rangedContextSchema
+      .optional()
+      .describe('The context to wait for. Values may be templates, or ranges such as "00..23".'),
+  }),
+]);
+
+/** Every key is optional, since `defaults` may give it. Rules that span keys are applied once those are merged. */
+export const entrySchema = z
+  .strictObject({
+    table: nonBlank.describe("The table that this entry writes or audits. It may use params."),
+    file: z
+      .union([nonBlank, z.array(nonBlank).min(1, "Name at least one file.")])
+      .describe("The SQL file that writes the table, or a list of files to run in order on one session."),
+    sql: nonBlank.describe("The SQL that writes the table, in place of a file."),
+    command: z
+      .array(z.string())
+      .refine(([program]) => Boolean(program), 'It must start with a program, as in ["python", "load.py"].')
+      .describe("A program and its arguments, run in the project root with no shell. A file then only gives lineage."),
+    write: z
+      .enum(["replace", "append", "replace_partition", "opaque"])
+      .describe(
+        '"replace" and "append" store a bare SELECT. "replace_partition" first deletes the rows of the partition. ' +
+          '"opaque" says that the SQL writes the table in a way that cannot be seen.',
+      ),
+    partition: nonBlank.describe("A SQL condition for the rows of one context, such as \"day = '{{ ds }}'\"."),
+    params: valuesSchema.describe("Template parameters, merged over the project's."),
+    conn_id: nonBlank.describe("The connection that the table is on."),
+    dialect: nonBlank
+      .describe("The SQL dialect, by sqlglot's name. The default is the connection's.")
+      .meta({ examples: DIALECT_NAMES }),
+    sources: z
+      .array(sourceSchema)
+      .describe("The tables to wait for. Omit it to parse them from the SQL; [] waits for nothing."),
+    dq_checks: checksSchema.describe("The checks that must pass before the table is signalled."),
+    execution_ctx: contextSchema.describe(
+      "The context of the table's signal; values may be templates. Omit it to use the run's; {} is never partitioned.",
+    ),
+    max_age: z
+      .string()
+      .refine((text) => Boolean(durationSeconds(text)), `It must be ${DURATION_HINT}.`)
+      .describe('A signal older than this, such as "24h", satisfies no sensor and shows as stale.'),
+    poll: z.boolean().describe("For a table with no write: repeat the checks until they pass or the sensor timeout."),
+    on_failure: z
+      .enum(["stop", "continue"])
+      .describe('Whether a failed check fails the run ("stop", the default). Neither gives a signal.'),
+    cascade_policy: z
+      .enum(["notify", "cascade"])
+      .describe('When an upstream signal goes, this one shows as stale ("notify", the default) or goes too.'),
+    group_id: nonBlank.describe("The id of the table's task group. The default is tollkeeper_<table>."),
+    task_id: nonBlank.describe("The id of the write's task. The default is write_<table>."),
+    sensor_timeout: seconds
+      .nonnegative("It cannot be negative.")
+      .describe("How many seconds to wait for a source or another writer. The default is 300."),
+    poke_interval: positiveSeconds.describe("How many seconds a sensor sleeps between looks. The default is 10."),
+    timeout: positiveSeconds.describe("How many seconds the write, and each check, may take. The default is no limit."),
+    template: z.boolean().describe("false sends the SQL as it is, with no template rendering."),
+  })
+  .partial();
+
+export const sidecarSchema = entrySchema
+  .omit({ sql: true })
+  .extend({ $schema: z.string().optional().describe("Where other editors find this schema.") })
+  .describe("The entry for the SQL file of the same name.");
+
+export type EntryKeys = z.infer<typeof entrySchema>;

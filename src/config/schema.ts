@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { nonBlank } from "../checks/keys";
+import { ENGINES } from "../model/connection";
+import { DEFAULT_SEVERITIES } from "../model/problem";
+import { checksSchema, entrySchema, valuesSchema } from "./entry-schema";
+import { hasReference } from "./env";
+import { TABLE_SNIPPETS } from "./snippets";
+
+const protectedKey = z.boolean().optional().describe("Ask before a run writes to this connection.");
+const optionsKey = z
+  .record(z.string(), z.string())
+  .optional()
+  .describe("The engine's own settings, named as in a URL's query: sslmode, role, warehouse…");
+
+const sqliteSchema = z.strictObject({
+  type: z.literal("sqlite").describe("The engine."),
+  path: nonBlank.describe("The database file, relative to this config."),
+  options: optionsKey,
+  protected: protectedKey,
+});
+
+const serverSchema = z.strictObject({
+  type: z.enum(ENGINES).exclude(["sqlite"]).describe("The engine."),
+  url: nonBlank.optional().describe("The server's URL. Keep passwords out of this file with ${env:NAME}."),
+  host: nonBlank.optional().describe("The server's host name."),
+  port: z
+    .union([z.number(), z.string()])
+    .refine((port) => isPort(port) || hasReference(String(port)), "It must be a number from 1 to 65535.")
+    .optional()
+    .describe("The server's port."),
+  user: z.string().optional().describe("The user to log in as."),
+  password: z.string().optional().describe("Write ${env:NAME} to take it from the environment or .env."),
+  database: nonBlank.optional().describe("The default database, or catalog."),
+  schema: nonBlank.optional().describe("The default schema."),
+  options: optionsKey,
+  protected: protectedKey,
+});
+
+const connectionSchema = z.discriminatedUnion("type", [sqliteSchema, serverSchema]);
+
+const storeSchema = z
+  .strictObject({
+    path: nonBlank.optional().describe("A SQLite file of its own. The default is .tollkeeper/signals.db."),
+    conn_id: nonBlank.optional().describe("A PostgreSQL or MySQL connection, to share signals between machines."),
+  })
+  .refine((store) => (store.path === undefined) !== (store.conn_id === undefined), 'Give either "path" or "conn_id".');
+
+const environmentSchema = z
+  .strictObject({
+    connections: z.record(z.string(), connectionSchema).describe("The databases, by the id that conn_id names."),
+    signal_store: storeSchema.describe("Where signals are kept."),
+    params: valuesSchema.describe("Template parameters: {{ params.name }} and ${name}."),
+    variables: valuesSchema.describe("Any other names that templates use."),
+  })
+  .partial();
+
+const environmentName = z
+  .string()
+  .regex(/^[\p{L}\p{N}_.-]+$/u, "An environment's name takes letters, digits, _, - and . only.");
+
+const severitiesSchema = z.strictObject(
+  Object.fromEntries(
+    Object.entries(DEFAULT_SEVERITIES).map(([code, severity]) => [
+      code,
+      (severity === "error"
+        ? z.literal("error", "An error cannot be lowered.")
+        : z.enum(["off", "info", "warning", "error"])
+      )
+        .optional()
+        .describe(`The default is "${severity}".`),
+    ]),
+  ),
+);
+
+const checkSetSchema = z.strictObject({
+  tables: z.array(nonBlank).describe('Names or globs, such as "fct_*".'),
+  dq_checks: checksSchema.describe("Added to each of those tables, unless it has a check of the same name."),
+});
+
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().describe("Where other editors find this schema."),
+    ...environmentSchema.shape,
+    defaults: entrySchema.describe("Keys for every table. A table's own value replaces the default."),
+    environments: z
+      .record(environmentName, environmentSchema)
+      .describe("What --env NAME lays over the top-level keys, name by name."),
+    include: z
+      .array(nonBlank)
+      .describe("Globs of the SQL files. The default is every .sql file that git does not ignore."),
+    exclude: z.array(nonBlank).describe("Globs of files and folders to leave out."),
+    problems: severitiesSchema.describe("The severity of each kind of problem. Errors cannot be lowered."),
+    external: z.array(nonBlank).describe("Names or globs of tables that others load. No parsed sensor waits on them."),
+    check_sets: z.array(checkSetSchema).describe("Checks that many tables share."),
+    tables: z.array(entrySchema.meta({ defaultSnippets: TABLE_SNIPPETS })).describe("One entry for each table."),
+  })
+  .partial();
+
+export type ConfigKeys = z.infer<typeof configSchema>;
+export type ConnectionKeys = z.infer<typeof connectionSchema>;
+export type StoreKeys = z.infer<typeof storeSchema>;
+
+function isPort(port: string | number): boolean {
+  return /^\d+$/.test(String(port)) && Number(port) >= 1 && Number(port) <= 65_535;
+}

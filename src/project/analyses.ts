@@ -1,0 +1,61 @@
+import { looseNaming, looseRendering } from "./entries/loose-file";
+import { renderingOf } from "./entries/rendering";
+import { analyseScripts } from "./entries/scripts";
+import { fileText } from "./entries/source-text";
+import { CONFIG_FILE, isSidecar } from "./files";
+import type { Graph } from "./graph/graph";
+import { tablesOf } from "./lookup";
+import type { ScriptAnalysis } from "./project";
+import type { Scope } from "./scope";
+import type { ProjectTable } from "./table";
+
+/** Trees are large, and the editor asks about the same few files again and again. */
+const REMEMBERED = 8;
+
+export interface Analyses {
+  ofFile(path: string, table?: ProjectTable): readonly ScriptAnalysis[];
+  ofTable(table: ProjectTable): readonly ScriptAnalysis[];
+}
+
+/** Full analyses on demand. Good until a file changes. */
+export function createAnalyses(graph: Graph): Analyses {
+  const { scope } = graph;
+  const recent = new Map<ProjectTable | string, readonly ScriptAnalysis[]>();
+
+  function remembered(subject: ProjectTable | string, analyse: () => ScriptAnalysis[]): readonly ScriptAnalysis[] {
+    const analyses = recent.get(subject) ?? analyse();
+    recent.delete(subject);
+    recent.set(subject, analyses);
+    if (recent.size > REMEMBERED) recent.delete(recent.keys().next().value!);
+    return analyses;
+  }
+
+  const ofTable = (table: ProjectTable): readonly ScriptAnalysis[] =>
+    remembered(table, () => analyseTable(table, scope));
+
+  return {
+    ofTable,
+    ofFile(path, given) {
+      const users = given ? [given] : tablesOf(graph, path);
+      const writers = users.filter(({ scripts }) => scripts.some(({ file }) => file === path));
+      const isConfig = path === CONFIG_FILE || isSidecar(path);
+      if (!isConfig && writers.length === 0)
+        return remembered(users[0] ? `${path}\n${users[0].name}` : path, () => analyseFile(path, scope, users[0]));
+      return (isConfig ? writers : writers.slice(0, 1)).flatMap(ofTable).filter(({ source }) => source.file === path);
+    },
+  };
+}
+
+export function analyseTable(table: ProjectTable, scope: Scope): ScriptAnalysis[] {
+  const { scripts, naming, settings } = table;
+  return analyseScripts(scripts, naming, renderingOf(settings, scope)).map((script) => ({ ...script, naming, table }));
+}
+
+/** A file that is no entry's write. For a check or an include, `table` is an entry that uses it. */
+export function analyseFile(path: string, scope: Scope, table?: ProjectTable): ScriptAnalysis[] {
+  const text = scope.texts.text(path);
+  if (text === undefined) return [];
+  const naming = table?.naming ?? looseNaming(scope);
+  const rendering = table ? renderingOf(table.settings, scope) : looseRendering(scope);
+  return analyseScripts([fileText(path, text)], naming, rendering).map((script) => ({ ...script, naming, table }));
+}

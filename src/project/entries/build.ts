@@ -1,0 +1,178 @@
+import { referencedTable } from "../../checks/schema";
+import type { Entry } from "../../config/config";
+import { finding, type Finding } from "../../config/finding";
+import type { ExecutionContext } from "../../model/context";
+import type { Place } from "../../model/text";
+import { parseTableName, sqlName, tableKey } from "../../sql/names";
+import { isSidecar, stemOf } from "../files";
+import type { Scope } from "../scope";
+import type { DeclaredSource, Naming, ProjectTable, SourceText, TableReference } from "../table";
+import { legalId, slug, taskIds } from "../task-ids";
+import { checkRendering, checksOf } from "./checks";
+import { contextTemplate, declare, type Declaration } from "./declaration";
+import { findTarget, type Target } from "./own-sink";
+import { renderingOf, renderName, type Rendering } from "./rendering";
+import { analyseScripts, summarise } from "./scripts";
+import { inlineText, namedFile, type Notes } from "./source-text";
+import { writeFindings } from "./write-findings";
+
+/** All that one entry and its files say, without the rest of the project. */
+export interface Built {
+  readonly entry: Entry;
+  /** Named by the entry's label when `named` is false. */
+  readonly table: ProjectTable;
+  readonly named: boolean;
+  readonly target: Target;
+  readonly findings: readonly Finding[];
+  readonly inputs: readonly string[];
+  readonly templated: boolean;
+}
+
+/** One table while it is being built. */
+interface Building {
+  readonly declaration: Declaration;
+  readonly rendering: Rendering;
+  readonly notes: Notes;
+  /** In a run, a name that cannot be rendered is an error. */
+  readonly running: boolean;
+}
+
+/** With a run's variables, names that are built from them are known too. */
+export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): Built {
+  const declaration = declare(entry, scope);
+  const { settings, naming, placeOf } = declaration;
+  const notes: Notes = {
+    findings: [...entry.findings, ...declaration.findings],
+    inputs: new Set(isSidecar(entry.file.path) ? [entry.file.path] : []),
+    templated: false,
+  };
+  const known = renderingOf(settings, scope);
+  const building = {
+    declaration,
+    notes,
+    rendering: run ? { ...known, context: run } : known,
+    running: run !== undefined,
+  };
+  const { name, status } = nameOf({ ...building, rendering: { ...known, context: {} } });
+
+  const files = filesOf(declaration, scope);
+  const sources = scriptsOf(files, building);
+  const scripts = analyseScripts(sources, naming, building.rendering, notes);
+  const routinesRun = settings.writeMode === "opaque" || scripts.some(({ lineage }) => !lineage.allSinksKnown);
+  const lineage = summarise(scripts, routinesRun);
+  const target = findTarget(parseTableName(name, naming.dialect), lineage.sinks, naming);
+  const whole = status === "rendered" && sources.length >= files.length && !declaration.isSpoiled("file");
+  notes.findings.push(...writeFindings({ declaration, name, target, scripts, lineage, whole }));
+
+  const taken = new Set<string>();
+  const ids = idsOf(name, declaration, taken);
+  const checks = checksOf(declaration, target, building.rendering, notes, taken);
+  if (checks.length === 0 && status !== "unnamed") notes.findings.push(...noChecks(name, declaration, scope));
+
+  const table: ProjectTable = {
+    name,
+    key: target.key,
+    sqlName: sqlName(target.name, naming.dialect),
+    naming,
+    settings,
+    files,
+    scripts: sources,
+    checks,
+    declaredSources: declaredSources(building),
+    referenced: checks.flatMap(({ spec, placeOf }) => {
+      const to = referencedTable(spec);
+      const rendered = to && renderName(to, placeOf().file, checkRendering(spec, building.rendering), notes);
+      return rendered && rendered.kind === "known" ? [referenceTo(rendered.text, placeOf("to"), naming)] : [];
+    }),
+    lineage,
+    replacesWhole:
+      settings.writeMode === "replace" ||
+      (target.sink?.replacesWhole ?? lineage.dropped.some(({ key }) => key === target.key)),
+    ids,
+    placeOf,
+  };
+  const findings = entry.unparsed ? entry.findings : notes.findings;
+  return {
+    entry,
+    table,
+    named: status !== "unnamed",
+    target,
+    findings,
+    inputs: [...notes.inputs],
+    templated: notes.templated,
+  };
+}
+
+function nameOf(building: Building): { name: string; status: "rendered" | "unrendered" | "unnamed" } {
+  const { keys, entry, placeOf } = building.declaration;
+  if (keys.table === undefined) {
+    const missing = finding("invalid-config", placeOf(), 'The key "table" is missing.');
+    if (!entry.spoiled.includes("table")) building.notes.findings.push(missing);
+    return { name: entry.label, status: "unnamed" };
+  }
+  const name = rendered(keys.table, placeOf("table"), building, "invalid");
+  return name === undefined ? { name: keys.table, status: "unrendered" } : { name, status: "rendered" };
+}
+
+/** `errorsFrom`: whether a name that lacks a plain variable is wrong already, or only once a run still lacks it. */
+function rendered(
+  text: string,
+  place: Place,
+  { rendering, notes, running }: Building,
+  errorsFrom: "invalid" | "run",
+): string | undefined {
+  const name = renderName(text, place.file, rendering, notes);
+  if (name.kind === "known") return name.text;
+  const code = running || name.kind === errorsFrom ? "invalid-config" : "template-unresolved";
+  notes.findings.push(finding(code, place, `The name ${text} cannot be rendered: ${name.cause}.`));
+  return undefined;
+}
+
+function filesOf({ entry, keys, writer }: Declaration, scope: Scope): string[] {
+  const { path } = writer("file").file;
+  if (keys.file !== undefined) return [keys.file].flat().map((file) => scope.texts.resolve(file, path));
+  if (!isSidecar(path) || entry.spoiled.includes("file")) return [];
+  const stem = stemOf(path);
+  const plain = `${stem}.sql`;
+  if (scope.texts.read(plain).kind !== "missing") return [plain];
+  return [scope.foundWithStem(stem) ?? plain];
+}
+
+function scriptsOf(files: readonly string[], { declaration, rendering, notes }: Building): SourceText[] {
+  if (files.length === 0 && declaration.keys.sql !== undefined) return [inlineText(declaration.writer("sql"), "sql")];
+  return files.flatMap(
+    (file, index) => namedFile(file, declaration.placeOf("file", index), rendering.scope, notes) ?? [],
+  );
+}
+
+function idsOf(name: string, { keys }: Declaration, taken: Set<string>): ProjectTable["ids"] {
+  const wanted = [`signal_${slug(name)}`, `publish_${slug(name)}`, keys.task_id ?? `write_${slug(name)}`];
+  const [signal, publish, write] = taskIds(
+    wanted.map((id) => ({ id, owner: name })),
+    taken,
+  ) as [string, string, string];
+  const group = legalId({ id: keys.group_id ?? `tollkeeper_${slug(name)}`, owner: name }, "group");
+  return { group, write, publish, signal };
+}
+
+function noChecks(name: string, { isSpoiled, placeOf }: Declaration, { config }: Scope): Finding[] {
+  if (config.severities["no-checks"] === "off" || isSpoiled("dq_checks") || config.spoiled.includes("check_sets"))
+    return [];
+  return [finding("no-checks", placeOf("table"), `${name} has no checks, so its signal says nothing about its data.`)];
+}
+
+function declaredSources(building: Building): DeclaredSource[] | undefined {
+  const { keys, naming, placeOf } = building.declaration;
+  return keys.sources?.flatMap((source, index) => {
+    const { table, execution_ctx } = typeof source === "string" ? { table: source, execution_ctx: undefined } : source;
+    const place = placeOf("sources", index, "table");
+    const name = rendered(table, place, building, "run");
+    if (name === undefined) return [];
+    return [{ ...referenceTo(name, place, naming), context: execution_ctx && contextTemplate(execution_ctx) }];
+  });
+}
+
+function referenceTo(text: string, place: Place, { dialect, defaults }: Naming): TableReference {
+  const name = parseTableName(text, dialect);
+  return { name, key: tableKey(name, dialect, defaults), otherKeys: [], place };
+}

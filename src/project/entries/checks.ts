@@ -1,0 +1,76 @@
+import { missingPlaceholder } from "../../checks/placeholders";
+import { isSqlCheck, type CheckSpec } from "../../checks/schema";
+import { placeOf, within, type Written } from "../../config/config";
+import { finding } from "../../config/finding";
+import type { SourceText, TableCheck } from "../table";
+import { taskIds } from "../task-ids";
+import type { Declaration } from "./declaration";
+import type { Target } from "./own-sink";
+import { sketch, type Rendering } from "./rendering";
+import { inlineText, namedFile, type Notes } from "./source-text";
+
+/** A table's own checks, then those of the check sets that match it. `taken` holds the table's other task ids. */
+export function checksOf(
+  declaration: Declaration,
+  target: Target,
+  rendering: Rendering,
+  notes: Notes,
+  taken: Set<string>,
+): TableCheck[] {
+  const writer = declaration.writer("dq_checks");
+  const listed = (declaration.keys.dq_checks ?? []).map((spec, index) => within(writer, spec, "dq_checks", index));
+  const own = distinct(listed, notes, "This table already has a check");
+  const ownNames = new Set(own.map(({ keys }) => keys.name));
+  const offered = rendering.scope.checkSets
+    .flatMap((set) => (set.applies(target, declaration.naming) ? set.checks : []))
+    .filter(({ keys }) => !ownNames.has(keys.name));
+  const all = [...own, ...distinct(offered, notes, "A check set already gives the same table a check")];
+  const ids = taskIds(
+    all.map(({ keys: { name } }) => ({ id: `dq_${name}`, owner: name })),
+    taken,
+  );
+  return all.map((check, index) => {
+    const sql = sqlOf(check, rendering, notes);
+    if (sql) checkPlaceholders(check, sql, declaration, rendering, notes);
+    const shared = index >= own.length || writer !== declaration.entry;
+    return { spec: check.keys, taskId: ids[index]!, sql, shared, placeOf: (...path) => placeOf(check, ...path) };
+  });
+}
+
+export function checkRendering(spec: CheckSpec, rendering: Rendering): Rendering {
+  return spec.params ? { ...rendering, params: { ...rendering.params, ...spec.params } } : rendering;
+}
+
+function distinct(checks: readonly Written<CheckSpec>[], notes: Notes, clash: string): Written<CheckSpec>[] {
+  const byName = new Map<string, Written<CheckSpec>>();
+  for (const check of checks) {
+    const { name } = check.keys;
+    if (!byName.has(name)) byName.set(name, check);
+    else notes.findings.push(finding("duplicate-check", placeOf(check, "name"), `${clash} named "${name}".`));
+  }
+  return [...byName.values()];
+}
+
+function sqlOf(check: Written<CheckSpec>, { scope }: Rendering, notes: Notes): SourceText | undefined {
+  if (!isSqlCheck(check.keys)) return undefined;
+  if (check.keys.file === undefined) return inlineText(check, "sql");
+  return namedFile(scope.texts.resolve(check.keys.file, check.file.path), placeOf(check, "file"), scope, notes);
+}
+
+function checkPlaceholders(
+  check: Written<CheckSpec>,
+  sql: SourceText,
+  { settings, isSpoiled }: Declaration,
+  rendering: Rendering,
+  notes: Notes,
+): void {
+  const sketched = sketch(sql, checkRendering(check.keys, rendering), notes);
+  const needs = { stagesElsewhere: false, hasPartition: settings.partition !== undefined || isSpoiled("partition") };
+  // What is not known yet, such as an include in an untrusted workspace, may hold the placeholder.
+  const mayHide = sketched && !rendering.scope.trusted;
+  const text =
+    sketched?.holes.length || sketched?.failure ? `${sketched.text}\n${sql.text}` : (sketched?.text ?? sql.text);
+  const message = mayHide ? undefined : missingPlaceholder(check.keys, text, needs);
+  if (message)
+    notes.findings.push(finding("missing-placeholder", placeOf(check, sql.inline ? "sql" : "file"), message));
+}

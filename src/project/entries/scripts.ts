@@ -1,0 +1,89 @@
+import { finding, type Finding } from "../../config/finding";
+import type { TableUse } from "../../lineage/script-lineage";
+import { analyseTemplate, type TemplatedLineage } from "../../lineage/templated";
+import { hasTemplate } from "../../templates/scan";
+import type { Lineage, Naming, Sink, SourceText, TableReference } from "../table";
+import { knownVariables, noteTemplate, type Rendering } from "./rendering";
+import type { Notes } from "./source-text";
+
+export interface Analysed {
+  readonly source: SourceText;
+  readonly lineage: TemplatedLineage;
+}
+
+/** Analyses scripts that run in order on one session. */
+export function analyseScripts(
+  sources: readonly SourceText[],
+  { dialect, defaults }: Naming,
+  rendering: Rendering,
+  notes?: Notes,
+): Analysed[] {
+  const { readInclude: readFile, trusted: evaluate } = rendering.scope;
+  const variables = knownVariables(rendering);
+  let session: TemplatedLineage["session"] | undefined;
+  return sources.map((source) => {
+    const { text, file } = source;
+    const template = rendering.template && hasTemplate(text);
+    const lineage = analyseTemplate(text, {
+      dialect,
+      defaults,
+      variables,
+      file,
+      readFile,
+      evaluate,
+      template,
+      session,
+    });
+    session = lineage.session;
+    if (template && notes) noteTemplate(lineage.sketch, notes);
+    return { source, lineage };
+  });
+}
+
+/** Only what the graph needs, so that the trees can be collected. `routinesRun`: assume that what is defined is called. */
+export function summarise(scripts: readonly Analysed[], routinesRun: boolean): Lineage {
+  const sources = new Map<string, TableReference>();
+  const sinks = new Map<string, Sink>();
+  const dropped = new Map<string, TableReference>();
+  for (const { source, lineage } of scripts) {
+    const reference = ({ name, key, otherKeys, span }: TableUse): TableReference => {
+      return { name, key, otherKeys, place: source.place(span) };
+    };
+    for (const use of lineage.sources) {
+      if (!sources.has(use.key) && !sinks.has(use.key)) sources.set(use.key, reference(use));
+    }
+    for (const use of lineage.dropped) {
+      if (!dropped.has(use.key)) dropped.set(use.key, reference(use));
+      const earlier = sinks.get(use.key);
+      if (earlier) sinks.set(use.key, { ...earlier, lasting: false });
+    }
+    for (const sink of lineage.sinks) {
+      const earlier = sinks.get(sink.key);
+      const { name, key, otherKeys, place } = earlier ?? reference(sink);
+      const reads = sink.reads.map((read) => {
+        const known = sources.get(read.key);
+        return known?.place.file === source.file && known.place.span.start === read.span.start
+          ? known
+          : reference(read);
+      });
+      sinks.set(key, {
+        name,
+        key,
+        otherKeys: sink.created ? [] : otherKeys,
+        place,
+        lasting: (earlier?.lasting ?? false) || (!sink.transient && (routinesRun || !sink.onlyDefined)),
+        replacesWhole: (earlier?.replacesWhole ?? false) || sink.effect === "replaces" || dropped.has(key),
+        isView: sink.object === "view",
+        reads: earlier ? [...earlier.reads, ...reads] : reads,
+      });
+    }
+  }
+  const parsed = scripts.every(({ lineage }) => lineage.problems.every(({ code }) => code !== "parse-failed"));
+  return { sources: [...sources.values()], sinks: [...sinks.values()], dropped: [...dropped.values()], parsed };
+}
+
+export function lineageFindings(scripts: readonly Analysed[]): Finding[] {
+  return scripts.flatMap(({ source, lineage }) =>
+    lineage.problems.map(({ code, span, message }) => finding(code, source.place(span), message)),
+  );
+}

@@ -1,0 +1,166 @@
+import { finding, type Finding } from "../../config/finding";
+import { didYouMean } from "../../config/suggest";
+import { isRange } from "../../model/range";
+import type { Place } from "../../model/text";
+import type { Built } from "../entries/build";
+import type { Scope } from "../scope";
+import type { ContextTemplate, OtherWrite, ProjectTable, Read, Sensor } from "../table";
+import type { Catalog, Slot } from "./catalog";
+import { trace, type Traced, type Tracer } from "./trace";
+
+/**
+ * A sensor, before cycles are known. In a cycle a `firm` one is an error, an `optional` one is left out, and one that is
+ * `shifted` to another context stays but does not order the two tables.
+ */
+export interface Wait extends Omit<Sensor, "taskId" | "inProject"> {
+  readonly slot?: Slot;
+  readonly hold: "firm" | "optional" | "shifted";
+}
+
+/** What follows for one table from who writes what. */
+export interface Linked {
+  readonly waits: readonly Wait[];
+  readonly reads: readonly Read[];
+  readonly otherWrites: readonly OtherWrite[];
+  readonly findings: readonly Finding[];
+  /** The keys whose writers it depends on, project tables aside. */
+  readonly consulted: readonly string[];
+}
+
+export interface Linker {
+  readonly catalog: Catalog;
+  readonly scope: Scope;
+  /** The names of all project tables, for hints. */
+  readonly names: readonly string[];
+}
+
+type TracedRead = Traced & { readonly place: Place };
+
+export function link(built: Built, self: Slot, linker: Linker): Linked {
+  const { table } = built;
+  const { naming, lineage } = table;
+  const written = new Set(lineage.sinks.map(({ key }) => key));
+  const tracer = { catalog: linker.catalog, scope: linker.scope, naming, written, consulted: new Set<string>() };
+  const reads = lineage.sources
+    .filter(({ key }) => key !== built.target.sink?.key)
+    .flatMap((source) => trace(source, tracer).map((traced) => ({ ...traced, place: source.place })))
+    .filter(({ slot }) => slot !== self);
+  const sources = table.declaredSources ? declaredWaits(table, self, tracer) : lineage.parsed ? parsedWaits(reads) : [];
+  const otherWrites = otherWritesOf(built, self, linker.catalog);
+  const isMismatched = built.findings.some(({ code }) => code === "sink-mismatch");
+  const isSourcesSpoiled = built.entry.spoiled.includes("sources") || linker.scope.config.spoiled.includes("external");
+  return {
+    waits: distinctWaits([...sources, ...referenceWaits(table, self, linker.catalog)]),
+    reads: reads.map(({ origin, place }) => ({ ...origin, place })),
+    otherWrites,
+    findings: [
+      ...(isSourcesSpoiled || !lineage.parsed ? [] : sourceFindings(table, reads, sources, linker)),
+      ...(isMismatched ? [] : otherWrites.map(writesOtherTable)),
+    ],
+    consulted: [...tracer.consulted],
+  };
+}
+
+function parsedWaits(reads: readonly TracedRead[]): Wait[] {
+  return reads.flatMap(({ origin, slot, shared, place }) => {
+    if (origin.kind === "external") return [];
+    return [{ table: nameOf(origin), slot, origin: "parsed", hold: shared ? "optional" : "firm", place }];
+  });
+}
+
+function declaredWaits(table: ProjectTable, self: Slot, tracer: Tracer): Wait[] {
+  return table.declaredSources!.flatMap((source) => {
+    const { context, place } = source;
+    return trace(source, tracer, tracer.catalog.ownerOfSpelling(source, tracer.naming))
+      .filter(({ origin, slot }) => origin.via === undefined || (origin.kind !== "external" && slot !== self))
+      .map(({ origin, slot }): Wait => {
+        const shifted = slot && context && isAnotherContext(context, slot.built.table, slot === self);
+        return { table: nameOf(origin), slot, context, origin: "declared", hold: shifted ? "shifted" : "firm", place };
+      });
+  });
+}
+
+/** A range on another table is the hours of a day, which its run writes first. On the table itself it is its own past. */
+function isAnotherContext(wanted: ContextTemplate, { settings }: ProjectTable, isSelf: boolean): boolean {
+  const bare = (value: string): string => value.replace(/\s/g, "").replace(/^\$\{(\w+)\}$/, "{{$1}}");
+  const own = (key: string): string => settings.context?.[key] ?? `{{${key}}}`;
+  const differs = ([key, value]: [string, string]): boolean =>
+    bare(value) !== bare(own(key)) && (isSelf || !isRange(value));
+  const hasOtherKeys =
+    settings.context && Object.keys(settings.context).sort().join() !== Object.keys(wanted).sort().join();
+  return Object.entries(wanted).some(differs) || (isSelf && Boolean(hasOtherKeys));
+}
+
+function referenceWaits({ referenced, naming }: ProjectTable, self: Slot, catalog: Catalog): Wait[] {
+  return referenced.flatMap((reference) => {
+    const slot = catalog.ownerOfSpelling(reference, naming);
+    if (!slot || slot === self) return [];
+    return [{ table: slot.built.table.name, slot, origin: "references", hold: "optional", place: reference.place }];
+  });
+}
+
+/** One for each table and context. A `references` check adds nothing to a table that is waited for already. */
+function distinctWaits(waits: readonly Wait[]): Wait[] {
+  const kept = new Map<string, Wait>();
+  const tables = new Set<string>();
+  for (const wait of waits) {
+    const id = wait.context ? `${wait.table}\n${JSON.stringify(wait.context)}` : wait.table;
+    const isNew = wait.origin === "references" ? !tables.has(wait.table) : !kept.has(id);
+    if (isNew || (wait.hold === "firm" && kept.get(id)?.hold === "optional")) kept.set(id, wait);
+    tables.add(wait.table);
+  }
+  return [...kept.values()];
+}
+
+function otherWritesOf({ table, target }: Built, self: Slot, catalog: Catalog): OtherWrite[] {
+  const { sinks, dropped } = table.lineage;
+  const writes = new Map<string, OtherWrite>();
+  const touched = [
+    ...sinks.filter((sink) => sink.lasting && sink !== target.sink),
+    ...dropped.filter(({ key }) => key !== target.sink?.key).map((drop) => ({ ...drop, replacesWhole: true })),
+  ];
+  for (const use of touched) {
+    const slot = catalog.owner(use, table.naming);
+    if (!slot || slot === self) continue;
+    const { name } = slot.built.table;
+    const { place } = writes.get(name) ?? use;
+    writes.set(name, {
+      table: name,
+      replacesWhole: use.replacesWhole || Boolean(writes.get(name)?.replacesWhole),
+      place,
+    });
+  }
+  return [...writes.values()];
+}
+
+function writesOtherTable({ table, place }: OtherWrite): Finding {
+  const message = `This also changes ${table}, which has an entry of its own. Each run revokes that table's signal.`;
+  return finding("writes-other-table", place, message);
+}
+
+function sourceFindings(
+  table: ProjectTable,
+  reads: readonly TracedRead[],
+  waits: readonly Wait[],
+  { names }: Linker,
+): Finding[] {
+  const awaited = new Set(waits.map(({ slot }) => slot));
+  return reads.flatMap(({ origin, slot, shared, place }) => {
+    const name = nameOf(origin);
+    const through = origin.via === undefined ? "" : ` (through ${origin.via})`;
+    if (table.declaredSources) {
+      if (!slot || shared || awaited.has(slot)) return [];
+      const message = `This reads ${name}${through}, but "sources" leaves it out, so nothing waits for it.`;
+      return [finding("undeclared-source", place, message)];
+    }
+    if (origin.kind !== "unknown") return [];
+    const advice = didYouMean(name, names) || ` If something else loads it and gives no signal, add it to "external".`;
+    return [
+      finding("unknown-source", place, `No entry writes ${name}${through}, so a run waits for its signal.${advice}`),
+    ];
+  });
+}
+
+function nameOf(origin: Traced["origin"]): string {
+  return origin.kind === "table" ? origin.table : origin.name;
+}

@@ -1,0 +1,97 @@
+import { finding, type Finding } from "../../config/finding";
+import type { Built } from "../entries/build";
+import type { Links, ProjectTable } from "../table";
+import { slug, taskIds } from "../task-ids";
+import type { Slot } from "./catalog";
+import { shortestPath } from "./components";
+import { cycleFindings, describePath, type Tangle } from "./cycles";
+import type { Graph } from "./graph";
+import { link, type Linked, type Wait } from "./link";
+
+export const NO_LINKS: Links = { sensors: [], upstream: [], reads: [], otherWrites: [] };
+
+export function linksOf(graph: Graph, slot: Slot): Links {
+  return finish(slot, slot.built.table, graph.linked[slot.index]!, graph.tangles.get(slot.index));
+}
+
+export function upstreamOf({ edges, tangles }: Graph, index: number): readonly number[] {
+  const released = tangles.get(index)?.released;
+  return released?.size ? edges[index]!.filter((upstream) => !released.has(upstream)) : edges[index]!;
+}
+
+/** Everything that is wrong with an entry. */
+export function findingsOf(graph: Graph, slot: Slot): Finding[] {
+  const { built, index } = slot;
+  if (built.entry.unparsed) return [...built.findings];
+  const { findings, waits } = graph.linked[index]!;
+  const original = graph.originals.get(slot);
+  const tangled = original
+    ? [duplicate(built.table, original.built)]
+    : cycleFindings(slot, waits, graph.tangles.get(index));
+  return [...built.findings, ...findings, ...tangled];
+}
+
+/** Links a table as one run sees it, to the rest of the project as it stands. */
+export function linkVariant(graph: Graph, slot: Slot, variant: Built): { links: Links; findings: Finding[] } {
+  const linked = link(variant, slot, graph);
+  const tangle = tangleOfVariant(graph, slot, linked.waits);
+  return {
+    links: finish(slot, variant.table, linked, tangle),
+    findings: [...variant.findings, ...linked.findings, ...cycleFindings(slot, linked.waits, tangle)],
+  };
+}
+
+function tangleOfVariant(graph: Graph, self: Slot, waits: readonly Wait[]): Tangle {
+  const known = graph.tangles.get(self.index);
+  const released = new Set<number>();
+  let cycle: Tangle["cycle"];
+  for (const { slot, hold } of waits) {
+    const isSettled = !slot || slot === self || (!known && graph.edges[self.index]!.includes(slot.index));
+    const back = isSettled ? undefined : shortestPath(slot.index, self.index, (index) => upstreamOf(graph, index));
+    if (!back) continue;
+    if (hold !== "firm") released.add(back[0]!);
+    else
+      cycle ??= {
+        path: describePath([self, ...back.map((index) => graph.slots[index]!)]),
+        through: back[0]!,
+        isOnIt: true,
+      };
+  }
+  return { released, cycle };
+}
+
+function finish(
+  self: Slot,
+  table: ProjectTable,
+  { waits, reads, otherWrites }: Linked,
+  tangle: Tangle | undefined,
+): Links {
+  const isReleased = ({ slot }: Wait): boolean => slot !== undefined && (tangle?.released.has(slot.index) ?? false);
+  const kept = waits.filter((wait) => wait.hold !== "optional" || !isReleased(wait));
+  const ids = sensorIds(table, kept);
+  const upstream = kept.filter((wait) => wait.slot && wait.slot !== self && !isReleased(wait));
+  return {
+    sensors: kept.map(({ table, slot, context, origin, place }) => {
+      return { table, inProject: slot !== undefined, context, origin, taskId: ids.get(table)!, place };
+    }),
+    upstream: [...new Set(upstream.map(({ table }) => table))],
+    reads,
+    otherWrites,
+  };
+}
+
+function sensorIds({ ids, checks }: ProjectTable, waits: readonly Wait[]): Map<string, string> {
+  const taken = new Set([ids.write, ids.publish, ids.signal, ...checks.map(({ taskId }) => taskId)]);
+  const tables = [...new Set(waits.map(({ table }) => table))].sort();
+  const given = taskIds(
+    tables.map((table) => ({ id: `wait_${slug(table)}`, owner: table })),
+    taken,
+  );
+  return new Map(tables.map((table, index) => [table, given[index]!]));
+}
+
+function duplicate({ name, placeOf }: ProjectTable, { table, entry }: Built): Finding {
+  const spelling = table.name === name ? "" : `, as ${table.name}`;
+  const message = `${name} already has an entry in ${entry.file.path}${spelling}. A table takes one; its "file" can be a list.`;
+  return finding("duplicate-table", placeOf("table"), message);
+}

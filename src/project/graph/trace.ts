@@ -1,0 +1,73 @@
+import { displayName } from "../../sql/names";
+import type { Scope } from "../scope";
+import type { Naming, Origin, TableReference } from "../table";
+import type { Catalog, Slot } from "./catalog";
+
+/** One place that a source's data comes from. */
+export interface Traced {
+  readonly origin: Origin;
+  /** For a project table. */
+  readonly slot?: Slot;
+  /** The entry only also writes the table that was read, and so does the reader or an outsider. */
+  readonly shared?: boolean;
+}
+
+export interface Tracer {
+  readonly catalog: Catalog;
+  readonly scope: Scope;
+  readonly naming: Naming;
+  /** The keys that the reader writes itself. */
+  readonly written: ReadonlySet<string>;
+  /** Collects the keys whose writers decide the result. */
+  readonly consulted: Set<string>;
+}
+
+/** Follows a source through second sinks, and through views that files with no entry define. */
+export function trace(
+  source: TableReference,
+  tracer: Tracer,
+  owner = tracer.catalog.owner(source, tracer.naming),
+): Traced[] {
+  if (owner) return [fromEntry(owner)];
+  const { catalog, scope, naming, written, consulted } = tracer;
+  const traced: Traced[] = [];
+  const seen = new Set([source.key]);
+  const pending = [{ table: source, quiet: false }];
+  for (const { table, quiet } of pending) {
+    const via = table === source ? undefined : displayName(source.name);
+    const keys = [table.key, ...table.otherKeys];
+    for (const key of keys) consulted.add(key);
+    const external = quiet || scope.isExternal(table, naming);
+    const entry = table === source ? undefined : catalog.owner(table, naming);
+    const writers = keys.map((key) => catalog.secondSinks.get(key)).find((slots) => slots.length > 0);
+    const viewReads = entry || writers ? undefined : readsOfView(keys, catalog);
+    if (entry) traced.push(fromEntry(entry, via));
+    else if (writers) {
+      const shared = external || written.has(table.key);
+      writers.sort((one, other) => one.index - other.index);
+      for (const slot of writers) traced.push({ ...fromEntry(slot, displayName(source.name)), shared });
+    } else if (viewReads) {
+      for (const read of viewReads)
+        if (seen.size < seen.add(read.key).size) pending.push({ table: read, quiet: external });
+    } else {
+      traced.push({
+        origin: { kind: external ? "external" : "unknown", name: displayName(table.name), key: table.key, via },
+      });
+    }
+  }
+  return traced;
+}
+
+function fromEntry(slot: Slot, via?: string): Traced {
+  return { origin: { kind: "table", table: slot.built.table.name, via }, slot };
+}
+
+/** When several files define a view, any of them may be the one in force. */
+function readsOfView(keys: readonly string[], { looseSinks }: Catalog): TableReference[] | undefined {
+  for (const key of keys) {
+    const files = looseSinks.get(key).sort((one, other) => (one.path < other.path ? -1 : 1));
+    const views = files.flatMap(({ lineage }) => lineage.sinks.filter((sink) => sink.key === key && sink.isView));
+    if (views.length > 0) return views.flatMap((view) => view.reads);
+  }
+  return undefined;
+}

@@ -1,0 +1,81 @@
+import { parseTableName, tableKey } from "../sql/names";
+import { CONFIG_FILE } from "./files";
+import type { Named, Slot } from "./graph/catalog";
+import { isTable, type Graph } from "./graph/graph";
+import { upstreamOf } from "./graph/links";
+import { trace } from "./graph/trace";
+import { looseNaming } from "./entries/loose-file";
+import type { Definition, LooseFile } from "./project";
+import type { Lineage, Naming, ProjectTable, Read } from "./table";
+
+export function slotNamed({ catalog, scope }: Graph, text: string): Slot | undefined {
+  let slot = catalog.named(text);
+  for (const naming of slot ? [] : [looseNaming(scope), ...catalog.namings]) {
+    const name = parseTableName(text, naming.dialect);
+    slot ??= catalog.owner({ name, key: tableKey(name, naming.dialect, naming.defaults) }, naming);
+  }
+  return slot;
+}
+
+export function tablesOf(graph: Graph, path: string): ProjectTable[] {
+  const slots =
+    path === CONFIG_FILE
+      ? graph.tables.filter(({ built }) => built.entry.file.path === path)
+      : graph.slotsUsing
+          .get(path)
+          .filter((slot) => isTable(graph, slot))
+          .sort((one, other) => one.index - other.index);
+  return slots.map(({ built }) => built.table);
+}
+
+/** The names of the tables that run after each entry, by its index. */
+export function downstreamLists(graph: Graph): (string[] | undefined)[] {
+  const lists = new Array<string[] | undefined>(graph.slots.length);
+  for (const { index, built } of graph.tables) {
+    for (const upstream of upstreamOf(graph, index)) {
+      const list = (lists[upstream] ??= []);
+      if (list.at(-1) !== built.table.name) list.push(built.table.name);
+    }
+  }
+  return lists;
+}
+
+export function readsOf({ catalog, scope }: Graph, { lineage }: LooseFile): Read[] {
+  const tracer = {
+    catalog,
+    scope,
+    naming: looseNaming(scope),
+    written: new Set<string>(),
+    consulted: new Set<string>(),
+  };
+  return lineage.sources.flatMap((source) =>
+    trace(source, tracer).map(({ origin }) => ({ ...origin, place: source.place })),
+  );
+}
+
+export function definitionOf({ catalog, scope }: Graph, table: Named, naming: Naming): Definition {
+  const owner = catalog.owner(table, naming)?.built;
+  const keys = new Set([owner?.table.key ?? table.key, ...(owner ? [] : (table.otherKeys ?? []))]);
+  const writers = [...keys].flatMap((key) => catalog.secondSinks.get(key)).map(({ built }) => built.table);
+  const others = [...writers, ...[...keys].flatMap((key) => catalog.looseSinks.get(key))];
+  const sinks = others.flatMap(({ lineage }) => lineage.sinks.filter(({ key }) => keys.has(key)));
+  const own = owner && (owner.target.sink?.place ?? owner.table.scripts.at(-1)?.place({ start: 0, end: 0 }));
+  return {
+    table: owner?.table,
+    writers,
+    places: [...(own ? [own] : []), ...sinks.map(({ place }) => place)],
+    external: !owner && scope.isExternal(table, naming),
+  };
+}
+
+export function filesMentioning({ slots, loose }: Graph, key: string): string[] {
+  const isIt = (use: Named): boolean => use.key === key || (use.otherKeys?.includes(key) ?? false);
+  const mentions = ({ sources, sinks, dropped }: Lineage): boolean =>
+    sources.some(isIt) || sinks.some(isIt) || dropped.some(isIt);
+  const files = new Set<string>();
+  // A list of files has one lineage, which keeps only each table's first place.
+  for (const { built } of slots)
+    if (mentions(built.table.lineage)) for (const { file } of built.table.scripts) files.add(file);
+  for (const { file } of loose.values()) if (mentions(file.lineage)) files.add(file.path);
+  return [...files].sort();
+}

@@ -1,0 +1,127 @@
+import { placeOf, unknownEnvironment } from "../config/config";
+import { connectionSettings, storeLocation } from "../config/connections";
+import { drain, type Steps } from "../config/steps";
+import type { Problem } from "../model/problem";
+import { Refusal } from "../model/refusal";
+import { positionsIn } from "../model/text";
+import { didYouMean } from "../config/suggest";
+import { createAnalyses, type Analyses } from "./analyses";
+import { looseNaming, looseRendering } from "./entries/loose-file";
+import { contextOf, runVariables } from "./entries/rendering";
+import type { ProjectFiles } from "./files";
+import type { Slot } from "./graph/catalog";
+import { linksOf, NO_LINKS } from "./graph/links";
+import { definitionOf, downstreamLists, filesMentioning, readsOf, slotNamed, tablesOf } from "./lookup";
+import { allProblems, problemsIn, problemsOf, severityOf } from "./problems";
+import type { Change, LooseFile, Project } from "./project";
+import { remembered } from "./remembered";
+import { resolveTable } from "./resolve";
+import { takeSnapshot, type Inputs, type ProjectOptions, type Snapshot } from "./snapshot";
+import type { ProjectTable } from "./table";
+import { createTexts } from "./texts";
+import { update } from "./update";
+
+/** What is worked out when first asked for, and forgotten at any change. */
+interface Derived {
+  tables?: readonly ProjectTable[];
+  looseFiles?: readonly LooseFile[];
+  downstream?: readonly (readonly string[] | undefined)[];
+  problems?: readonly Problem[];
+  analyses?: Analyses;
+  positions?: (path: string) => ReturnType<typeof positionsIn>;
+}
+
+export function* openProject(root: string, files: ProjectFiles, options: ProjectOptions): Steps<Project> {
+  const inputs = { files, options, texts: createTexts(files) };
+  for (const [path, text] of options.texts ?? []) inputs.texts.set(path, text);
+  const snapshot = yield* takeSnapshot(inputs);
+  const { environments, unparsed, spoiled } = snapshot.scope.config;
+  const unknown = unknownEnvironment(snapshot.environment, environments);
+  if (unknown && !unparsed && !spoiled.includes("environments")) throw new Refusal("usage", unknown);
+  return projectOf(root, inputs, snapshot);
+}
+
+function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
+  const { files, texts } = inputs;
+  let now = first;
+  let derived: Derived = {};
+  const analyses = (): Analyses => (derived.analyses ??= createAnalyses(now.graph));
+
+  function slotOf(name: string): Slot {
+    const slot = slotNamed(now.graph, name);
+    if (slot) return slot;
+    throw new Refusal("usage", `The project has no table ${name}.${didYouMean(name, now.graph.names)}`);
+  }
+
+  function* updateInSteps(changed: ReadonlyMap<string, string | undefined>): Steps<Change> {
+    const { snapshot, change } = yield* update(changed, inputs, now);
+    if (change.files.length > 0) [now, derived] = [snapshot, {}];
+    return change;
+  }
+
+  return {
+    root,
+    get environment() {
+      return now.environment;
+    },
+    get hasConfig() {
+      return now.hasConfig;
+    },
+    get environments() {
+      return now.scope.config.environments;
+    },
+    get connections() {
+      return [...now.scope.config.connections].map(([id, written]) => {
+        return { id, type: written.keys.type, protected: written.keys.protected ?? false, place: placeOf(written) };
+      });
+    },
+    get naming() {
+      return looseNaming(now.scope);
+    },
+    get env() {
+      return now.scope.env;
+    },
+
+    tables: () => (derived.tables ??= now.graph.tables.map(({ built }) => built.table)),
+    table: (name) => slotNamed(now.graph, name)?.built.table,
+    tablesOf: (path) => tablesOf(now.graph, path),
+    links(name) {
+      const slot = slotNamed(now.graph, name);
+      return slot ? linksOf(now.graph, slot) : NO_LINKS;
+    },
+    downstream(name) {
+      const slot = slotNamed(now.graph, name);
+      return (slot && (derived.downstream ??= downstreamLists(now.graph))[slot.index]) ?? [];
+    },
+    looseFiles: () => (derived.looseFiles ??= [...now.graph.loose.values()].map(({ file }) => file)),
+    readsOf: (file) => readsOf(now.graph, file),
+    definition: (table, naming) => definitionOf(now.graph, table, naming),
+    filesMentioning: (key) => filesMentioning(now.graph, key),
+
+    problems: () => (derived.problems ??= allProblems(now)),
+    problemsIn: (path) => problemsIn(now, path),
+    problemsOf: (name) => problemsOf(now, slotOf(name)),
+    severityOf: (code) => severityOf(now, code),
+    position({ file, span }) {
+      derived.positions ??= remembered((path: string) => positionsIn(texts.text(path) ?? ""));
+      return { file, ...derived.positions(file)(span.start) };
+    },
+
+    text: (path) => texts.text(path),
+    omission: (path) =>
+      now.graph.slotsUsing.get(path).length > 0 ? undefined : files.omission(path, now.scope.config),
+    analyse: (path, table) => analyses().ofFile(path, table),
+    analyseTable: (table) => analyses().ofTable(table),
+
+    resolve: (name, pairs) => resolveTable(now, slotOf(name), pairs),
+    contextOf: (table, pairs) => contextOf(table, pairs, now.scope),
+    variables: (table, context, params) =>
+      runVariables(now.scope, { ...(table?.settings ?? looseRendering(now.scope)).params, ...params }, context),
+    readInclude: (path) => now.scope.readInclude(path),
+    connectionSettings: (id) => connectionSettings(id, now.scope.config, now.scope.env),
+    storeLocation: () => storeLocation(now.scope.config, now.environment, now.scope.env),
+
+    update: (path, text) => drain(updateInSteps(new Map([[path, text]]))),
+    updateInSteps,
+  };
+}

@@ -1,0 +1,125 @@
+import { parse as parseEnv } from "dotenv";
+import { EMPTY_CONFIG, readConfig, readSidecar, unreadableEntry, type Config, type Entry } from "../config/config";
+import { connectionFindings } from "../config/connections";
+import type { Env } from "../config/env";
+import { placeIn, type Finding } from "../config/finding";
+import type { Steps } from "../config/steps";
+import { buildTable, type Built } from "./entries/build";
+import { buildLoose, type BuiltLoose } from "./entries/loose-file";
+import { unreadable } from "./entries/source-text";
+import { CONFIG_FILE, ENV_FILE, isSidecar, stemOf, type ProjectFiles } from "./files";
+import { buildGraph, type Graph } from "./graph/graph";
+import { createScope, type Scope } from "./scope";
+import type { Texts } from "./texts";
+
+export interface ProjectOptions {
+  /** The default is `TOLLKEEPER_ENV`. */
+  readonly environment?: string;
+  readonly env: Env;
+  /** Whether templates may be rendered. */
+  readonly trusted: boolean;
+  /** For SQL whose dialect neither the config nor a connection gives. */
+  readonly dialect?: string;
+  /** With no config, look only at the root's own files. */
+  readonly shallow?: boolean;
+  /** Texts that take the place of the disk's. */
+  readonly texts?: ReadonlyMap<string, string>;
+}
+
+export interface Inputs {
+  readonly files: ProjectFiles;
+  readonly texts: Texts;
+  readonly options: ProjectOptions;
+}
+
+/** A project under one reading of its config. Edits to SQL change its graph in place; any other change makes a new one. */
+export interface Snapshot {
+  readonly hasConfig: boolean;
+  readonly environment: string | undefined;
+  readonly scope: Scope;
+  readonly graph: Graph;
+  /** What is wrong with the project as a whole. */
+  readonly findings: readonly Finding[];
+}
+
+export function* takeSnapshot(inputs: Inputs, previous?: Snapshot): Steps<Snapshot> {
+  const { files, texts, options } = inputs;
+  const hasConfig = texts.read(CONFIG_FILE).kind !== "missing";
+  const { env, findings: envFindings } = hasConfig ? readEnv(inputs) : { env: options.env, findings: [] };
+  const environment = options.environment ?? ((hasConfig && env.TOLLKEEPER_ENV) || undefined);
+  const config = hasConfig
+    ? yield* currentConfig(texts, environment, previous)
+    : { ...EMPTY_CONFIG, exclude: options.shallow ? ["*/*"] : [] };
+
+  const { found, sidecars } = yield* findFiles(inputs, config);
+  const scope = createScope({ config, env, texts, files, found, trusted: options.trusted, dialect: options.dialect });
+  const built: Built[] = [];
+  for (const entry of config.entries) yield void built.push(buildTable(entry, scope));
+  for (const path of hasConfig ? sidecars : []) {
+    if (isSelected(path, scope, files)) built.push(buildTable(yield* sidecarEntry(path, texts), scope));
+    yield;
+  }
+  const graph = yield* buildGraph(scope, built, yield* buildLooseFiles(built, scope));
+  const findings = config.unparsed
+    ? config.findings
+    : [...config.findings, ...envFindings, ...connectionFindings(config, env)];
+  return { hasConfig, environment, scope, graph, findings };
+}
+
+export function* sidecarEntry(path: string, texts: Texts): Steps<Entry> {
+  const text = texts.text(path);
+  return text === undefined ? unreadableEntry(path, unreadableFile(path, texts)) : yield* readSidecar({ path, text });
+}
+
+/** While the config is half typed, the last one that could be parsed keeps the editor's features working. */
+function* currentConfig(texts: Texts, environment: string | undefined, previous: Snapshot | undefined): Steps<Config> {
+  const text = texts.text(CONFIG_FILE);
+  const config =
+    text === undefined
+      ? { ...EMPTY_CONFIG, findings: [unreadableFile(CONFIG_FILE, texts)], unparsed: true }
+      : yield* readConfig({ path: CONFIG_FILE, text }, environment);
+  return config.unparsed && previous ? { ...previous.scope.config, findings: config.findings, unparsed: true } : config;
+}
+
+function readEnv({ files, texts, options }: Inputs): { env: Env; findings: Finding[] } {
+  // A folder of this name is a Python virtual environment.
+  const isBroken = texts.read(ENV_FILE).kind === "unreadable" && !files.isFolder(ENV_FILE);
+  const given = Object.entries(options.env).filter(([, value]) => value !== undefined);
+  const env = { ...parseEnv(texts.text(ENV_FILE) ?? ""), ...Object.fromEntries(given) };
+  return { env, findings: isBroken ? [unreadableFile(ENV_FILE, texts)] : [] };
+}
+
+function unreadableFile(path: string, texts: Texts): Finding {
+  const content = texts.read(path);
+  return unreadable(
+    path,
+    placeIn(path, { start: 0, end: 0 }),
+    content.kind === "unreadable" ? content.cause : "it is gone",
+  );
+}
+
+function* findFiles({ files, texts }: Inputs, config: Config): Steps<{ found: string[]; sidecars: string[] }> {
+  const listed = yield* files.list(config);
+  const edited = texts.edited().filter((path) => files.omission(path, config) === undefined);
+  const paths = edited.length === 0 ? listed : [...new Set([...listed, ...edited])];
+  yield;
+  paths.sort();
+  yield;
+  return { found: paths.filter((path) => !isSidecar(path)), sidecars: paths.filter(isSidecar) };
+}
+
+/** A sidecar goes where its SQL file goes, except that git may ignore SQL that is generated. */
+function isSelected(sidecar: string, scope: Scope, files: ProjectFiles): boolean {
+  const stem = stemOf(sidecar);
+  if (scope.foundWithStem(stem) !== undefined) return true;
+  const omission = files.omission(`${stem}.sql`, scope.config);
+  return omission !== "excluded" && omission !== "not-included";
+}
+
+function* buildLooseFiles(built: readonly Built[], scope: Scope): Steps<BuiltLoose[]> {
+  const named = new Set<string>();
+  for (const { inputs } of built) yield inputs.forEach((path) => named.add(path));
+  const loose: BuiltLoose[] = [];
+  for (const path of scope.found) if (!named.has(path)) yield void loose.push(buildLoose(path, scope));
+  return loose;
+}

@@ -1,0 +1,144 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Steps } from "../config/steps";
+import { CONFIG_FILE, type Omission, type ProjectFiles, type Selection } from "../project/files";
+import { ignoresAbove, ignoresInside, isIgnored, type Ignores } from "./gitignore";
+import { readTextFile } from "./read-file";
+import { selectorFor, type Selector } from "./selector";
+
+/** A folder that holds files of the project. Its path is "" or ends with `/`. */
+interface Folder {
+  readonly path: string;
+  readonly ignores: Ignores;
+}
+
+/** One selection, and the folders that it has been to. */
+interface Search {
+  readonly root: string;
+  readonly selection: Selection;
+  readonly selector: Selector;
+  readonly folders: Map<string, Folder | Omission>;
+}
+
+export function diskFiles(root: string): ProjectFiles {
+  let latest: Search | undefined;
+  const startSearch = (selection: Selection): Search =>
+    (latest = { root, selection, selector: selectorFor(selection), folders: new Map() });
+  const absolute = (file: string): string => path.resolve(root, file);
+  return {
+    relative: (file) => path.relative(root, absolute(file)).replaceAll(path.sep, "/"),
+    read: (file) => readTextFile(absolute(file)),
+    isFolder: (file) => statsOf(absolute(file))?.isDirectory() ?? false,
+    isInside: (file) =>
+      contains(realPath(root) ?? root, realPath(absolute(file)) ?? path.resolve(realPath(root) ?? root, file)),
+    list: (selection) => listFiles(startSearch(selection)),
+    omission(file, selection) {
+      if (!contains(root, absolute(file))) return "outside";
+      const search = latest?.selection === selection ? latest : startSearch(selection);
+      const folder = folderOf(file, search);
+      return typeof folder === "string" ? folder : fileOmission(file, folder, search);
+    },
+  };
+}
+
+function* listFiles(search: Search): Steps<string[]> {
+  const found: string[] = [];
+  const realRoot = realPath(search.root) ?? search.root;
+  const walked = [realRoot];
+  const pending: { path: string; parent?: Folder }[] = [{ path: "" }];
+  for (const { path: folderPath, parent } of pending) {
+    const entries = entriesOf(path.join(search.root, folderPath));
+    const folder = enter(folderPath, parent, search, (name) => entries.some((entry) => entry.name === name));
+    if (typeof folder === "string") continue;
+    for (const entry of entries) {
+      const entryPath = folderPath + entry.name;
+      const kind = entry.isSymbolicLink() ? statsOf(path.join(search.root, entryPath)) : entry;
+      if (kind?.isFile() && !fileOmission(entryPath, folder, search)) found.push(entryPath);
+      if (kind?.isDirectory() && !folderOmission(`${entryPath}/`, folder, search)) {
+        const isNew = kind === entry || claimLinked(path.join(search.root, entryPath), walked);
+        if (isNew) pending.push({ path: `${entryPath}/`, parent: folder });
+      }
+      yield;
+    }
+  }
+  return found;
+}
+
+/** A link is followed only to a folder that is apart from all that is walked already, which rules out loops and twins. */
+function claimLinked(link: string, walked: string[]): boolean {
+  const target = realPath(link);
+  if (target === undefined || walked.some((other) => contains(other, target) || contains(target, other))) return false;
+  walked.push(target);
+  return true;
+}
+
+function enter(
+  folderPath: string,
+  parent: Folder | undefined,
+  search: Search,
+  has: (name: string) => boolean,
+): Folder | Omission {
+  const outer = parent?.ignores ?? ignoresAbove(search.root);
+  const folder =
+    parent && has(CONFIG_FILE)
+      ? "nested-project"
+      : { path: folderPath, ignores: ignoresInside(search.root, folderPath, outer, has(".gitignore")) };
+  search.folders.set(folderPath, folder);
+  return folder;
+}
+
+function folderOf(file: string, search: Search): Folder | Omission {
+  let parent: Folder | undefined;
+  let end = 0;
+  do {
+    const folderPath = file.slice(0, end);
+    const has = (name: string): boolean => fs.existsSync(path.join(search.root, folderPath, name));
+    const folder: Folder | Omission =
+      search.folders.get(folderPath) ??
+      (parent && folderOmission(folderPath, parent, search)) ??
+      enter(folderPath, parent, search, has);
+    if (typeof folder === "string") return folder;
+    parent = folder;
+    end = file.indexOf("/", end) + 1;
+  } while (end > 0);
+  return parent;
+}
+
+function folderOmission(folderPath: string, parent: Folder, { selector }: Search): Omission | undefined {
+  if (folderPath === `${parent.path}.git/`) return "ignored";
+  return selector.folder(folderPath) ?? gitOmission(folderPath, parent, selector);
+}
+
+function fileOmission(file: string, folder: Folder, { selector }: Search): Omission | undefined {
+  return selector.file(file) ?? gitOmission(file, folder, selector);
+}
+
+function gitOmission(projectPath: string, { ignores }: Folder, selector: Selector): Omission | undefined {
+  return isIgnored(ignores, projectPath) && !selector.names(projectPath) ? "ignored" : undefined;
+}
+
+function contains(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+}
+
+/** A folder that cannot be listed, such as another user's, holds none of the project's files. */
+function entriesOf(folder: string): fs.Dirent[] {
+  return unlessFails(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+function statsOf(file: string): fs.Stats | undefined {
+  return unlessFails(() => fs.statSync(file));
+}
+
+function realPath(file: string): string | undefined {
+  return unlessFails(() => fs.realpathSync.native(file));
+}
+
+function unlessFails<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,37 @@
+import fs from "node:fs";
+import type { FileContent } from "../project/files";
+
+const MAX_FILE_MEGABYTES = 64;
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it with the UTF-8 encoding",
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EISDIR: "it is a folder",
+  ELOOP: "it is a loop of symbolic links",
+};
+
+/** The text has no byte order mark. */
+export function readTextFile(file: string): FileContent {
+  let descriptor: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a named pipe waits for a writer.
+    descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile())
+      return { kind: "unreadable", cause: stats.isDirectory() ? CAUSES.EISDIR! : "it is no plain file" };
+    if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
+      return { kind: "unreadable", cause: `it is larger than the limit of ${MAX_FILE_MEGABYTES} MB` };
+    }
+    return { kind: "text", text: UTF8.decode(fs.readFileSync(descriptor)) };
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    return code === "ENOENT" || code === "ENOTDIR"
+      ? { kind: "missing" }
+      : { kind: "unreadable", cause: CAUSES[code] ?? message };
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
