@@ -36,19 +36,18 @@ const PROVIDERS: Readonly<Record<Engine, (record: AirflowRecord, extra: Extra) =
     const { ca, cert, key } = textsOf(typeof ssl === "string" ? parseJson(ssl) : ssl);
     return { database: schema || undefined, extra: { sslrootcert: ca, sslcert: cert, sslkey: key } };
   },
-  trino: ({ schema }, { database = "hive", protocol, verify = "true", jwt__token: token }) => {
+  trino: ({ schema }, { database, protocol, verify = "true", jwt__token: token }) => {
     const encryption = /^false$/i.test(verify) ? "require" : "verify-full";
     const sslrootcert = /^(true|false)$/i.test(verify) ? undefined : verify;
     const sslmode = protocol && (protocol === "https" ? encryption : "disable");
-    return { database, schema: schema || undefined, extra: { sslmode, sslrootcert, token } };
+    return { ...namespaceOf(schema, database ?? "hive"), extra: { sslmode, sslrootcert, token } };
   },
   spark: ({ schema }, extra) => ({ database: schema || undefined, extra: { auth: extra.auth_mechanism } }),
   snowflake: ({ host, schema, password }, { account, region, database, private_key_file, private_key_content }) => {
     const key = private_key_file ?? private_key_content;
     return {
       host: account ? undefined : (host ?? undefined),
-      database,
-      schema: schema || undefined,
+      ...namespaceOf(schema, database),
       extra: {
         account: account && region ? `${account}.${region}` : account,
         private_key: private_key_content,
@@ -95,6 +94,12 @@ function settingsOf(id: string, type: Engine, record: AirflowRecord): Connection
     options: Object.fromEntries(options),
     ...placed,
   };
+}
+
+/** On an engine with both levels, Airflow's `schema` is one. A URL written for another client has both in its path. */
+function namespaceOf(path: string | null | undefined, database: string | undefined): Translation {
+  const [schema, named] = (path ?? "").split("/").reverse();
+  return { database: named || database, schema: schema || undefined };
 }
 
 function recordOfUri(uri: string): unknown {

@@ -8,7 +8,7 @@ const TLS_OPTIONS = ["sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword
 export const ENGINE_OPTIONS: Readonly<Record<Engine, readonly string[]>> = {
   sqlite: [],
   postgres: [...TLS_OPTIONS, "connect_timeout", "application_name", "options", "channel_binding"],
-  mysql: [...TLS_OPTIONS, "connect_timeout", "charset", "unix_socket"],
+  mysql: [...TLS_OPTIONS, "connect_timeout", "unix_socket"],
   trino: [...TLS_OPTIONS, "connect_timeout", "token", "source", "timezone"],
   spark: [...TLS_OPTIONS, "connect_timeout", "auth"],
   snowflake: [
@@ -133,7 +133,8 @@ function valuesInUrl(url: string, { id, type }: ConnectionSettings): Values {
   if (!parts) throw invalidConnection(id, `its URL ${URL_HINT}`);
   const { scheme, path, query, ...login } = parts;
   if (engineOfScheme(scheme) !== type) throw invalidConnection(id, `its URL must start with ${type}://`);
-  const { ssl, ...asked } = renamed(Object.fromEntries(new URLSearchParams(query.replaceAll("+", "%2B"))));
+  const { ssl, charset, ...asked } = renamed(Object.fromEntries(new URLSearchParams(query.replaceAll("+", "%2B"))));
+  if (charset && !/^utf-?8/i.test(charset)) throw invalidConnection(id, "the only charset is UTF-8");
   if (type === "sqlite") return { path: [login.host, path].filter(Boolean).join("/"), ...asked };
   const [database, schema] = path?.split("/").map((name) => name || undefined) ?? [];
   const encrypted = ssl === undefined ? { https: true, http: false }[scheme] : !/^(false|0)$/i.test(ssl);

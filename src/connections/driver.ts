@@ -38,6 +38,8 @@ export type Fetch = (sql: string, maxRows: number) => Promise<Rows>;
 export interface Link {
   readonly locks?: Locks;
   isAlive(): boolean;
+  /** Finishes logging in with statements, which a busy server may queue for longer than the connect time-out. */
+  prepare?(): Promise<void>;
   run(statement: Statement): Promise<Rows>;
   /** Asks the server to stop the running statement, which then rejects. May be called again. */
   cancel(): Promise<void>;

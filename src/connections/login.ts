@@ -45,10 +45,21 @@ export function createLogin(database: Database, askPassword: AskPassword | undef
     }
   }
 
+  async function connectPrepared(signal: AbortSignal | undefined): Promise<Link> {
+    const link = await connectAsking(signal);
+    try {
+      if (link.prepare) await unlessAborted(link.prepare(), signal);
+      return link;
+    } catch (error) {
+      await link.close();
+      throw error;
+    }
+  }
+
   return {
     describe,
     connect: (signal) =>
-      connectAsking(signal).catch((error: unknown) => {
+      connectPrepared(signal).catch((error: unknown) => {
         signal?.throwIfAborted();
         const cause = describe(error).replace(/\s*\n\s*/g, " ");
         throw new EngineError(`Cannot connect to "${settings.id}" (${describeDatabase(identity)}): ${cause}`);

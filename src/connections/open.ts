@@ -1,15 +1,18 @@
 import { spreadUrl } from "../config/connection-url";
 import type { ConnectionSettings, Engine } from "../model/connection";
-import { Refusal } from "../model/refusal";
 import type { Connection } from "../model/session";
 import type { Driver, Surroundings } from "./driver";
 import { createLogin, type AskPassword } from "./login";
+import { mysql } from "./mysql/driver";
 import { createPool } from "./pool";
 import { postgres } from "./postgres/driver";
 import { createSession } from "./session";
+import { snowflake } from "./snowflake/driver";
+import { spark } from "./spark/driver";
 import { sqlite } from "./sqlite/driver";
+import { trino } from "./trino/driver";
 
-const DRIVERS: Readonly<Partial<Record<Engine, Driver>>> = { sqlite, postgres };
+const DRIVERS: Readonly<Record<Engine, Driver>> = { sqlite, postgres, mysql, trino, spark, snowflake };
 
 export interface ConnectionOptions extends Surroundings {
   /** Called at most once, when the server wants a password and none is configured. */
@@ -19,9 +22,7 @@ export interface ConnectionOptions extends Surroundings {
 /** Loads no driver and connects to nothing until a session is acquired. Throws a Refusal for settings that are wrong. */
 export function openConnection(settings: ConnectionSettings, options: ConnectionOptions): Connection {
   const engine = settings.type;
-  const driver = DRIVERS[engine];
-  if (!driver) throw new Refusal("project", `There is no driver for ${engine}.`);
-  const database = driver(spreadUrl(settings), options);
+  const database = DRIVERS[engine](spreadUrl(settings), options);
   const login = createLogin(database, options.askPassword);
   const pool = createPool(login.connect, database.capacity);
   return {

@@ -3,6 +3,7 @@ import { EngineError, type CatalogTable, type Rows, type Session } from "../mode
 import { dialectNamed } from "../sql/dialect";
 import { splitStatements } from "../sql/split";
 import { DuplicateColumns, type Fetch } from "./driver";
+import { NO_ROWS } from "./values";
 
 /** A part of the caller's text, and where it starts there. */
 export interface Query {
@@ -46,7 +47,7 @@ export async function countRows(fetch: Fetch, query: Query, maxRows: number): Re
   });
   const count = Number(counted.rows[0]?.[0]);
   if (!Number.isInteger(count)) throw new EngineError("The engine gave no count for the query.");
-  const sample = count > 0 ? await within("", "", maxRows) : { columns: [], rows: [], truncated: false };
+  const sample = count > 0 ? await within("", "", maxRows) : NO_ROWS;
   return { count, sample };
 }
 

@@ -1,5 +1,7 @@
 import type { Column, Rows, Value } from "../model/session";
 
+export const NO_ROWS: Rows = { columns: [], rows: [], truncated: false };
+
 /** A number while JavaScript can hold it exactly, and text beyond that. */
 export function integerValue(digits: string | bigint): Value {
   return Number.isSafeInteger(Number(digits)) ? Number(digits) : String(digits);
@@ -12,6 +14,22 @@ export function floatValue(float: string | number): Value {
 
 export function bytesValue(bytes: Uint8Array): Value {
   return `\\x${Buffer.from(bytes).toString("hex")}`;
+}
+
+/** An engine's type: what its values mean, and how to read one from its text if that is not the value itself. */
+export interface ColumnType {
+  readonly kind: Column["kind"];
+  readonly read?: (text: string) => Value;
+}
+
+/** Looks up an engine's types by their names or numbers. */
+export function typeTable<Id>(...groups: (readonly [readonly Id[], ColumnType])[]): (id: Id) => ColumnType {
+  const types = new Map(groups.flatMap(([ids, type]) => ids.map((id) => [id, type] as const)));
+  return (id) => types.get(id) ?? { kind: "other" };
+}
+
+export function textValue(text: string | null, { read }: ColumnType): Value {
+  return text !== null && read ? read(text) : text;
 }
 
 /** Keeps the first rows of a result as they arrive, and notes whether there were more. */

@@ -164,7 +164,8 @@ export function describeConformance(name: string, subject: Subject, { hasLocks }
     test.runIf(subject.enforcesReadOnly)("a read-only query cannot write, and later statements can", async () => {
       const session = await open();
       const table = await tableWith(session, 1);
-      await expect(session.query(`DELETE FROM ${table}`, { ...ALL, readOnly: true })).rejects.toThrow(/read.only/i);
+      const write = `INSERT INTO ${table} VALUES (3, 'z')`;
+      await expect(session.query(write, { ...ALL, readOnly: true })).rejects.toThrow(/read.only/i);
       await session.execute(`INSERT INTO ${table} VALUES (2, 'y')`);
       expect(await valueOf(session, `SELECT count(*) FROM ${table}`)).toBe(2);
     });

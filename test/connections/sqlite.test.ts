@@ -40,6 +40,7 @@ test("REGEXP matches anywhere, passes NULL on and reads a big integer exactly", 
   const session = await shopIn(scratch()).acquire();
   const sql = String.raw`SELECT 'a123' REGEXP '\d{3}', 'a123' REGEXP '^\d', NULL REGEXP 'a', 9007199254740993 REGEXP '993$'`;
   expect((await session.query(sql, { maxRows: 1 })).rows).toEqual([[1, 0, null, 1]]);
+  expect(await valueOf(session, "SELECT ('A' || char(10) || '😀') REGEXP '(?is)^a..$'")).toBe(1);
   await expect(valueOf(session, "SELECT 'a' REGEXP '('")).rejects.toThrow("Invalid regular expression");
 });
 

@@ -1,9 +1,9 @@
 import type { Client, ClientConfig, Connection, DatabaseError, FieldDef, Submittable } from "pg";
-import { EngineError, type Column, type Rows, type Value } from "../../model/session";
+import { EngineError, type Column, type Rows } from "../../model/session";
 import { endsWithin } from "../abort";
 import type { Statement } from "../driver";
 import { offsetOfCharacter } from "../position";
-import { collectRows, floatValue, integerValue } from "../values";
+import { collectRows, floatValue, integerValue, textValue, typeTable } from "../values";
 
 /** One socket to the server. */
 export interface Wire {
@@ -28,21 +28,14 @@ interface FullConnection extends Connection {
   sendCopyFail(message: string): void;
 }
 
-interface Type {
-  readonly kind: Column["kind"];
-  readonly read?: (text: string) => Value;
-}
-
-const typesOf = (oids: number[], type: Type): [number, Type][] => oids.map((oid) => [oid, type]);
-
-const TYPES = new Map<number, Type>([
-  ...typesOf([16], { kind: "boolean", read: (text) => text === "t" }),
-  ...typesOf([20, 21, 23, 26], { kind: "number", read: integerValue }),
-  ...typesOf([700, 701], { kind: "number", read: floatValue }),
-  ...typesOf([1700], { kind: "number" }),
-  ...typesOf([18, 19, 25, 1042, 1043], { kind: "text" }),
-  ...typesOf([1082, 1083, 1114, 1184, 1266], { kind: "time" }),
-]);
+const typeOf = typeTable<number>(
+  [[16], { kind: "boolean", read: (text) => text === "t" }],
+  [[20, 21, 23, 26], { kind: "number", read: integerValue }],
+  [[700, 701], { kind: "number", read: floatValue }],
+  [[1700], { kind: "number" }],
+  [[18, 19, 25, 1042, 1043], { kind: "text" }],
+  [[1082, 1083, 1114, 1184, 1266], { kind: "time" }],
+);
 
 const READ_ONLY = "SELECT pg_catalog.set_config('transaction_read_only', 'on', true)";
 const MAX_PORTAL_ROWS = 2 ** 31 - 1;
@@ -105,7 +98,8 @@ function exchange(statement: Statement, resolve: (rows: Rows) => void, reject: (
     submit: (connection: Connection) => (maxRows === undefined ? connection.query(sql) : fetch(connection, maxRows)),
     handleRowDescription: (message: { fields: FieldDef[] }) => (fields = message.fields),
     handleDataRow(message: { fields: (string | null)[] }) {
-      if (fields) collector.add(() => message.fields.map((text, index) => valueOf(text, fields![index]!)));
+      if (fields)
+        collector.add(() => message.fields.map((text, index) => textValue(text, typeOf(fields![index]!.dataTypeID))));
     },
     handleCopyInResponse(connection: FullConnection) {
       connection.sendCopyFail("COPY FROM STDIN needs psql, so run this script as a command");
@@ -152,11 +146,7 @@ function sendCancel(side: FullConnection, { host, port, ssl, processID, secretKe
 }
 
 function columnOf({ name, dataTypeID }: FieldDef): Column {
-  return { name, kind: TYPES.get(dataTypeID)?.kind ?? "other" };
-}
-
-function valueOf(text: string | null, { dataTypeID }: FieldDef): Value {
-  return text === null ? null : (TYPES.get(dataTypeID)?.read?.(text) ?? text);
+  return { name, kind: typeOf(dataTypeID).kind };
 }
 
 function engineError(error: Error, sql: string): EngineError {

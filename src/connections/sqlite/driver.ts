@@ -2,6 +2,7 @@ import path from "node:path";
 import { invalidConnection } from "../../config/connection-url";
 import { EngineError } from "../../model/session";
 import type { Driver, Link } from "../driver";
+import { NO_ROWS } from "../values";
 import { startHost } from "./host-process";
 import type { Reply, Request } from "./protocol";
 
@@ -50,7 +51,7 @@ async function connect(file: string, root: string): Promise<Link> {
   const link: Link = {
     isAlive: () => host.isRunning() && !hasLostLock,
     async run({ sql, maxRows, readOnly }) {
-      return (await ask({ type: "run", sql, maxRows, readOnly })).rows ?? { columns: [], rows: [], truncated: false };
+      return (await ask({ type: "run", sql, maxRows, readOnly })).rows ?? NO_ROWS;
     },
     cancel: () => host.kill(),
     async catalog(fetch) {

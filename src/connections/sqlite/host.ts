@@ -6,7 +6,8 @@ import { messageOf } from "../../model/refusal";
 import type { Rows } from "../../model/session";
 import { errorOffset } from "./error-offset";
 import type { Reply, Request } from "./protocol";
-import { readRows, type Stored } from "./rows";
+import { regexpFunction } from "./regexp";
+import { readRows } from "./rows";
 
 const BUSY_TIMEOUT_MS = 15_000;
 
@@ -57,12 +58,7 @@ function openDatabase(file: string): Sqlite.Database {
   const database = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
   // As in the sqlite3 shell. With them on, DROP TABLE would delete rows of other tables.
   database.pragma("foreign_keys = OFF");
-  let last = { pattern: "", regex: new RegExp("") };
-  database.function("regexp", { deterministic: true, safeIntegers: true }, (pattern: Stored, text: Stored) => {
-    if (pattern === null || text === null) return null;
-    if (last.pattern !== pattern) last = { pattern: String(pattern), regex: new RegExp(String(pattern)) };
-    return last.regex.test(String(text)) ? 1n : 0n;
-  });
+  database.function("regexp", { deterministic: true, safeIntegers: true }, regexpFunction());
   return database;
 }
 
