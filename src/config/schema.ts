@@ -86,7 +86,7 @@ export const configSchema = z
       .record(environmentName, environmentSchema)
       .describe("What --env NAME lays over the top-level keys, name by name."),
     include: z
-      .array(nonBlank)
+      .array(nonBlank.refine((glob) => !glob.startsWith(".."), "It must be inside the project."))
       .describe("Globs of the SQL files. The default is every .sql file that git does not ignore."),
     exclude: z.array(nonBlank).describe("Globs of files and folders to leave out."),
     problems: severitiesSchema.describe("The severity of each kind of problem. Errors cannot be lowered."),

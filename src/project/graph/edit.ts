@@ -1,5 +1,6 @@
 import type { Finding } from "../../config/finding";
 import type { Steps } from "../../config/steps";
+import { displayName } from "../../sql/names";
 import type { Built } from "../entries/build";
 import type { BuiltLoose } from "../entries/loose-file";
 import type { Change } from "../project";
@@ -107,7 +108,7 @@ function addChangedFiles(old: readonly Finding[], fresh: readonly Finding[], fil
 }
 
 function namesShape(tables: readonly TableReference[]): string {
-  return JSON.stringify(tables.map(({ name, key, otherKeys }) => [name, key, otherKeys]));
+  return JSON.stringify(tables.map(({ name, key, otherKeys }) => [displayName(name), key, otherKeys]));
 }
 
 function sourcesShape(lineage: Lineage | undefined): string | undefined {

@@ -1,0 +1,110 @@
+import { expect, test } from "vitest";
+import { POSTGRES, built, marks, pipeline, sensorsOf } from "./support";
+
+const onPostgres = (sql, keys = {}) =>
+  pipeline([{ table: "t", file: "t.sql", ...keys }], { "t.sql": sql }, { ...POSTGRES, external: ["raw"] });
+
+const DEFINES = "CREATE FUNCTION f() RETURNS void AS $$ INSERT INTO t SELECT 1 $$ LANGUAGE sql";
+const DAILY = { write: "replace_partition", partition: "day = '{{ ds }}'" };
+
+test.each([
+  ["CREATE TABLE t AS SELECT * FROM raw", {}, []],
+  ["CREATE TABLE PUBLIC.T AS SELECT 1", {}, []],
+  ["CREATE TABLE u AS SELECT 1", {}, ['sink-mismatch "t"', "sink-mismatch u"]],
+  ['CREATE TABLE "T" AS SELECT 1', {}, ['sink-mismatch "t"', 'sink-mismatch "T"']],
+  ["SET search_path = other; CREATE TABLE t AS SELECT 1", {}, ['sink-mismatch "t"', "sink-mismatch t"]],
+  ["CREATE TABLE u AS SELECT 1", { write: "opaque" }, []],
+  ["CREATE TABLE u AS SELECT 1; CALL load()", {}, [expect.stringMatching(/^lineage-incomplete/)]],
+  ["CALL load()", { sources: [] }, []],
+  ["SELECT load()", { write: "opaque" }, []],
+  ["-- why\nSELECT * FROM raw", {}, ["no-sink SELECT"]],
+  ["", {}, ["no-sink "]],
+  [DEFINES, {}, ["no-sink CREATE"]],
+  ["SELECT * FROM raw", { write: "replace" }, []],
+  ["SELECT * FROM raw", { command: ["load"] }, []],
+  ["SELECT * FROM raw", { write: "append" }, ['not-rerunnable "append"']],
+  ["INSERT INTO t SELECT * FROM raw", {}, ["not-rerunnable t"]],
+  ["INSERT INTO t SELECT * FROM raw", DAILY, []],
+  ["DELETE FROM t; INSERT INTO t SELECT * FROM raw", {}, []],
+  ["INSERT INTO t SELECT 1 ON CONFLICT DO NOTHING", {}, []],
+  ["INSRT INTO t SELECT 1", {}, ["parse-failed INSRT"]],
+  ["CREATE TABLE {{ target }} AS SELECT 1", {}, ["template-unresolved {{ target }}"]],
+  ["CREATE TABLE t AS SELECT * FROM raw WHERE day = '{{ ds }}'", {}, []],
+  ["CREATE TABLE t AS SELECT '{{ oops'", { template: false }, []],
+  ["\\set x 1\nCREATE TABLE t AS SELECT :'x'", {}, [expect.stringMatching(/^cannot-run \\set/)]],
+  ["\\set x 1\nCREATE TABLE t AS SELECT :'x'", { command: ["psql"] }, []],
+])("%j with %j gives %j", (sql, keys, expected) => {
+  expect(marks(onPostgres(sql, keys))).toEqual(expected);
+});
+
+test("a psql script's error shows the command to use", () => {
+  const [{ message }] = onPostgres("\\timing\nDELETE FROM t").problems();
+  expect(message).toContain('"command": ["psql", "-v", "ON_ERROR_STOP=1", "-f", "t.sql"]');
+});
+
+test("a mismatch by search_path gives both full names", () => {
+  const [{ message }] = onPostgres("SET search_path = other; CREATE TABLE t AS SELECT 1").problems();
+  expect(message).toBe("The SQL writes shop.other.t, but its entry's table is shop.public.t.");
+});
+
+test("a name in the config takes the quotes of its sink", () => {
+  const tables = [
+    { table: "core.Orders", sql: 'CREATE TABLE core."Orders" AS SELECT 1' },
+    built("Plain", 'core."Orders"', "core.Orders"),
+  ];
+  const project = pipeline(tables, {}, POSTGRES);
+  expect(project.tables().map(({ sqlName }) => sqlName)).toEqual(['core."Orders"', "Plain"]);
+  expect(marks(project)).toEqual(["unknown-source core.Orders"]);
+  expect(project.links("Plain").upstream).toEqual(["core.Orders"]);
+});
+
+test("a problem in inline SQL is placed through the escapes of its string", () => {
+  expect(marks(pipeline([{ table: "t", sql: 'CREATE TABLE "t"\nAS SELECT\t1 FROM "Raw"' }]))).toEqual([
+    'unknown-source \\"Raw\\"',
+  ]);
+});
+
+function fileList(...scripts) {
+  const files = Object.fromEntries(scripts.map((sql, index) => [`${index}.sql`, sql]));
+  return pipeline([{ table: "core.t", file: Object.keys(files) }], files, POSTGRES);
+}
+
+test("files in a list share temporary tables, and what an earlier one wrote is no source", () => {
+  const project = fileList(
+    "CREATE TEMP TABLE tmp AS SELECT * FROM raw; CREATE TABLE step AS SELECT * FROM tmp",
+    "INSERT INTO tmp SELECT * FROM late",
+    "CREATE TABLE core.t AS SELECT * FROM tmp, step",
+  );
+  expect(sensorsOf(project, "core.t")).toEqual(["raw", "late"]);
+  expect(project.table("core.t").lineage.sinks.map(({ key }) => key)).toEqual(["shop.public.step", "shop.core.t"]);
+});
+
+test("a search_path holds for the later files of a list", () => {
+  expect(fileList("SET search_path = core", "CREATE TABLE t AS SELECT 1").problems()).toEqual([]);
+});
+
+test("a list that empties the table before it appends can be run twice, and replaces it", () => {
+  const project = fileList("TRUNCATE core.t", "INSERT INTO core.t SELECT 1");
+  expect(project.problems()).toEqual([]);
+  expect(project.table("core.t").replacesWhole).toBe(true);
+});
+
+test.each([
+  ["DELETE FROM t WHERE day = 1", {}, false],
+  ["DELETE FROM t", {}, true],
+  ["DROP TABLE t; CREATE TABLE t AS SELECT 1", {}, true],
+  ["SELECT 1", { write: "replace" }, true],
+  ["SELECT 1", DAILY, false],
+])("%j with %j replaces the whole table: %s", (sql, keys, expected) => {
+  expect(onPostgres(sql, keys).table("t").replacesWhole).toBe(expected);
+});
+
+test("other project tables that a script writes or drops are listed and marked", () => {
+  const sql = "DELETE FROM t; UPDATE A SET x = 1; DROP TABLE b; DELETE FROM outside";
+  const project = pipeline([built("a"), built("b"), { table: "t", sql }]);
+  expect(project.links("t").otherWrites).toMatchObject([
+    { table: "a", replacesWhole: false },
+    { table: "b", replacesWhole: true },
+  ]);
+  expect(marks(project)).toEqual(["writes-other-table A", "writes-other-table b"]);
+});
