@@ -40,9 +40,12 @@ function listenToBlocks(stage: Stage, send: Send): void {
   const { canvas, cards } = stage;
   const isOnCard = ({ originalEvent }: EventObject): boolean => cards.element.contains(originalEvent.target as Node);
   canvas.on("tap", (event) => {
-    if (isOnCard(event)) return;
+    if (isOnCard(event) || event.target !== canvas) return;
     stage.element.focus();
-    if (event.target === canvas) return stage.select(undefined);
+    stage.select(undefined);
+  });
+  canvas.on("tap", "node", (event: EventObjectNode) => {
+    if (isOnCard(event)) return;
     stage.goTo(event.target.id());
     act(stage, send, "open");
   });
