@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import { setContext } from "./commands";
 import { registerConnections } from "./connections/register";
+import { registerLanguage } from "./language/register";
+import { registerPages } from "./pages/register";
 import { registerDiagnostics } from "./problems/diagnostics";
 import { registerEngineErrors } from "./problems/engine-errors";
 import { registerSecondOpinion } from "./problems/second-opinion";
@@ -34,6 +36,8 @@ const FEATURES: readonly ((services: Services) => void)[] = [
   registerTestExplorer,
   registerRenames,
   registerSetup,
+  registerPages,
+  registerLanguage,
 ];
 
 /** Only registers. Projects are found and indexed afterwards, in slices. */

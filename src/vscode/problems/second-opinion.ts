@@ -57,7 +57,7 @@ async function findings(parser: SecondParser, model: Project, script: ScriptAnal
   const isQuieted = table?.declaredSources !== undefined || table?.settings.writeMode === "opaque";
   const opinions = await parser.ask({ sql: lineage.sketch.text, dialect: naming.dialect.name });
   return opinions.flatMap(({ code, message, span }) => {
-    const severity = model.severity(code);
+    const severity = model.severityOf(code);
     // A hole stands for text that is not known here, so the other parser may well reject it.
     const isMoot = code === "syntax" ? lineage.sketch.holes.length > 0 : isQuieted;
     if (severity === "off" || isMoot) return [];

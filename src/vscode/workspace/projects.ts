@@ -54,8 +54,9 @@ export function watchProjects(extension: vscode.ExtensionContext, log: vscode.Lo
     return handle.project;
   }
 
-  function close({ project, dispose }: ProjectHandle): void {
-    vscode.Disposable.from(...(indexed.get(project) ?? []), { dispose }).dispose();
+  function close(handle: ProjectHandle): void {
+    const { project } = handle;
+    vscode.Disposable.from(...(indexed.get(project) ?? []), handle).dispose();
     handles.delete(project.root);
     if (indexed.delete(project)) announce(project);
   }

@@ -9,46 +9,61 @@ import { isWithin, pathIn } from "./paths";
 import { configuredProjects } from "./projects";
 import { slicer } from "./slices";
 
-type Renames = vscode.FileWillRenameEvent["files"];
+type Renames = vscode.FileRenameEvent["files"];
+
+interface FollowUp {
+  readonly sidecars: vscode.WorkspaceEdit;
+  readonly paths: vscode.WorkspaceEdit;
+}
 
 /** When files or folders are renamed in the editor, the configs that name them follow, and so do their sidecars. */
 export function registerRenames({ extension, projects }: Services): void {
-  let toSave: vscode.Uri[] = [];
+  let planned: FollowUp | undefined;
 
-  async function followingEdit(renames: Renames): Promise<vscode.WorkspaceEdit> {
-    const edit = new vscode.WorkspaceEdit();
-    for (const project of configuredProjects(projects)) await addEdits(edit, project, renames);
-    const unsaved = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ fileName }) => fileName);
-    toSave = edit
-      .entries()
-      .flatMap(([{ fsPath }]) => (unsaved.includes(fsPath) ? [] : vscode.Uri.file(destination(fsPath, renames))));
-    return edit;
+  // It is planned beforehand, while the model still has the old names.
+  async function plan(renames: Renames): Promise<void> {
+    const followUp = { sidecars: new vscode.WorkspaceEdit(), paths: new vscode.WorkspaceEdit() };
+    for (const project of configuredProjects(projects)) await planProject(followUp, project, renames);
+    planned = followUp;
   }
 
   extension.subscriptions.push(
-    vscode.workspace.onWillRenameFiles((event) => event.waitUntil(followingEdit(event.files))),
-    // The rename is on disk at once, so a config that was left unsaved would name a file that is gone.
+    vscode.workspace.onWillRenameFiles((event) => event.waitUntil(plan(event.files))),
     vscode.workspace.onDidRenameFiles(async () => {
-      for (const uri of toSave.splice(0)) await (await vscode.workspace.openTextDocument(uri)).save();
+      const followUp = planned;
+      planned = undefined;
+      if (followUp) await carryOut(followUp);
     }),
   );
 }
 
-async function addEdits(edit: vscode.WorkspaceEdit, project: OpenProject, renames: Renames): Promise<void> {
+/** The rename is on disk at once, so a config is saved too, unless it holds edits of the user's own. */
+async function carryOut({ sidecars, paths }: FollowUp): Promise<void> {
+  await vscode.workspace.applyEdit(sidecars);
+  const configs = await Promise.all(paths.entries().map(async ([uri]) => vscode.workspace.openTextDocument(uri)));
+  const saved = configs.filter(({ isDirty }) => !isDirty);
+  await vscode.workspace.applyEdit(paths);
+  for (const config of saved) await config.save();
+}
+
+async function planProject({ sidecars, paths }: FollowUp, project: OpenProject, renames: Renames): Promise<void> {
   const done = new Set<string>();
   const pause = slicer();
   for (const table of project.model.tables()) {
     const sidecar = sidecarMove(project, table, renames);
-    if (sidecar) edit.renameFile(sidecar.oldUri, sidecar.newUri);
+    if (sidecar) sidecars.renameFile(sidecar.oldUri, sidecar.newUri);
+    const moves = sidecar ? [sidecar, ...renames] : renames;
     for (const { file, place } of namedFiles(project, table)) {
+      const [target, config] = [path.resolve(project.root, file), path.resolve(project.root, place.file)];
+      const spelling = pathIn(path.dirname(destination(config, moves)), destination(target, moves));
       const id = `${place.file}:${place.span.start}`;
-      const [target, config] = [file, place.file].map((one) => path.resolve(project.root, one)) as [string, string];
-      const configTo = sidecar?.oldUri.fsPath === config ? sidecar.newUri.fsPath : destination(config, renames);
-      const spelling = pathIn(path.dirname(configTo), destination(target, renames));
-      if (done.has(id) || spelling === pathIn(path.dirname(config), target)) continue;
+      if (spelling === pathIn(path.dirname(config), target) || done.has(id)) continue;
       done.add(id);
-      const uri = sidecar?.oldUri.fsPath === config ? sidecar.newUri : project.uriOf(place.file);
-      edit.replace(uri, project.locationOf(place).range, JSON.stringify(spelling));
+      paths.replace(
+        vscode.Uri.file(destination(config, moves)),
+        project.locationOf(place).range,
+        JSON.stringify(spelling),
+      );
     }
     await pause();
   }
@@ -73,10 +88,8 @@ function sidecarMove({ root }: OpenProject, table: ProjectTable, renames: Rename
   const script = isSidecar(sidecar) ? table.files.find((file) => stemOf(file) === stemOf(sidecar)) : undefined;
   if (script === undefined) return undefined;
   const from = path.resolve(root, sidecar);
-  const to = path.resolve(
-    root,
-    `${stemOf(pathIn(root, destination(path.resolve(root, script), renames)))}.tollkeeper.json`,
-  );
+  const scriptTo = pathIn(root, destination(path.resolve(root, script), renames));
+  const to = path.resolve(root, `${stemOf(scriptTo)}.tollkeeper.json`);
   if (destination(from, renames) !== from || fs.existsSync(to)) return undefined;
   return { oldUri: vscode.Uri.file(from), newUri: vscode.Uri.file(to) };
 }

@@ -31,6 +31,8 @@ export function workbenchOf(page, evaluate, root) {
 
   return {
     execute,
+    /** Runs a command that asks nothing, to its end. */
+    complete: (id, ...args) => evaluate((vscode, id, args) => vscode.commands.executeCommand(id, ...args), id, args),
     pick,
     select,
     treeItem,
@@ -58,13 +60,13 @@ export function workbenchOf(page, evaluate, root) {
       return file && path.relative(root, file);
     },
     activeText: () => evaluate((vscode) => vscode.window.activeTextEditor?.document.getText()),
-    /** Types over the first occurrence of `text`, and leaves the file unsaved. */
+    /** Replaces the first occurrence of `text`, and leaves the file unsaved. */
     async replace(text, replacement) {
       await select(text);
-      const version = () => evaluate((vscode) => vscode.window.activeTextEditor.document.version);
-      const before = await version();
-      await page.keyboard.insertText(replacement);
-      while ((await version()) === before) await page.waitForTimeout(10);
+      await evaluate(async (vscode, replacement) => {
+        const editor = vscode.window.activeTextEditor;
+        if (!(await editor.edit((edit) => edit.replace(editor.selection, replacement)))) throw new Error("Not edited");
+      }, replacement);
     },
     async hover(text) {
       await select(text);
@@ -88,12 +90,29 @@ export function workbenchOf(page, evaluate, root) {
     notifications: () => textsOf(page.locator(".notification-list-item-message")),
     clickNotification: (button) =>
       page.locator(".notification-list-item").getByRole("button", { name: button }).first().click(),
+    clearNotifications: () => evaluate((vscode) => vscode.commands.executeCommand("notifications.clearAll")),
     dialog: async () => (await textsOf(page.locator(".monaco-dialog-box .dialog-message-container")))[0],
     clickDialog: (button) =>
       page.locator(".monaco-dialog-box").getByRole("button", { name: button, exact: true }).click(),
 
-    /** The visible rows of the view with this title. */
-    tree: (title) => textsOf(pane(title).getByRole("treeitem")),
+    /** The visible rows of the view with this title, as "label description". */
+    tree: (title) =>
+      pane(title)
+        .getByRole("treeitem")
+        .evaluateAll((rows) => {
+          const textOf = (row) =>
+            [...row.querySelectorAll(".label-name, .label-description")].map((part) => part.textContent);
+          const inOrder = rows.toSorted((one, other) => one.dataset.index - other.dataset.index);
+          return inOrder.map((row) => textOf(row).join(" ").trim());
+        }),
+    async showOnlyView(title) {
+      await evaluate((vscode) => vscode.commands.executeCommand("workbench.view.extension.tollkeeper"));
+      await pane(title).waitFor();
+      for (const header of await page.locator(".sidebar .pane-header:visible").all()) {
+        const isWanted = (await header.locator(".title").textContent()) === title;
+        if ((await header.getAttribute("aria-expanded")) !== String(isWanted)) await header.locator(".title").click();
+      }
+    },
     async expand(title, text) {
       const item = treeItem(title, text);
       if ((await item.getAttribute("aria-expanded")) === "false") await item.locator(".monaco-tl-twistie").click();

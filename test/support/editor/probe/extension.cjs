@@ -10,7 +10,7 @@ exports.activate = () => {
   lines.on("line", async (line) => {
     const { id, source, args } = JSON.parse(line);
     try {
-      reply({ id, value: await new Function("require", `return ${source}`)(require)(vscode, ...args) });
+      reply({ id, value: await new Function(`return ${source}`)()(vscode, ...args) });
     } catch (error) {
       reply({ id, error: String(error.stack ?? error) });
     }

@@ -1,0 +1,189 @@
+// Measures the packaged extension in real VS Code, on a generated project. Run `npm run build` first.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { withEditor } from "../test/support/editor/session.mjs";
+import { fileOf, fillStore, tableName, writeProject } from "./editor-workspace.mjs";
+
+const FILES = 10_000;
+const GRAPH_TABLES = 1000;
+const SAMPLES = 100;
+const EDITED = 5050;
+
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tollkeeper-bench-")));
+const report = (what, value, unit = "ms") => console.log(`${what.padEnd(66)} ${value.toFixed(0).padStart(6)} ${unit}`);
+const percentile95 = (values) => values.toSorted((one, other) => one - other)[Math.ceil(values.length * 0.95) - 1];
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** Reports the longest time, during `work`, for which a timer in the extension host could not fire. */
+async function watchingStalls(editor, what, work) {
+  await editor.evaluate(() => {
+    const delays = process.getBuiltinModule("node:perf_hooks").monitorEventLoopDelay({ resolution: 1 });
+    (globalThis.benchDelays = delays).enable();
+    return new Promise((resolve) => setTimeout(resolve, 20));
+  });
+  await work();
+  const longest = await editor.evaluate(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    globalThis.benchDelays.disable();
+    return globalThis.benchDelays.max / 1e6;
+  });
+  report(`longest stall ${what}`, longest);
+}
+
+const residentMegabytes = (editor) => editor.evaluate(() => process.memoryUsage.rss() / 2 ** 20);
+
+/** Round trips through the workbench, at each match of `pattern` in turn. */
+function hoverTimes(editor, pattern) {
+  const measure = async (vscode, pattern, samples) => {
+    const { document } = vscode.window.activeTextEditor;
+    const offsets = [...document.getText().matchAll(new RegExp(pattern, "g"))].map(({ index }) => index + 1);
+    const times = [];
+    for (let sample = 0; sample < samples; sample++) {
+      const position = document.positionAt(offsets[sample % offsets.length]);
+      const start = performance.now();
+      const hovers = await vscode.commands.executeCommand("vscode.executeHoverProvider", document.uri, position);
+      if (hovers.length === 0) throw new Error(`No hover at line ${position.line + 1} of ${document.fileName}`);
+      times.push(performance.now() - start);
+    }
+    return times;
+  };
+  return editor.evaluate(measure, pattern, SAMPLES);
+}
+
+/** From a keystroke's arrival in the extension host until its problem has come or gone. Each one changes the graph. */
+function keystrokeTimes(editor, word) {
+  const measure = async (vscode, word, samples) => {
+    const { document } = vscode.window.activeTextEditor;
+    const position = document.positionAt(document.getText().indexOf(word) + word.length);
+    const hasProblem = () =>
+      vscode.languages.getDiagnostics(document.uri).some(({ code }) => code === "unknown-source");
+    const times = [];
+    let start;
+    const listener = vscode.workspace.onDidChangeTextDocument(
+      (event) => event.contentChanges[0] && (start = performance.now()),
+    );
+    for (let sample = 0; sample < samples; sample++) {
+      const breaks = sample % 2 === 0;
+      await vscode.window.activeTextEditor.edit((edit) =>
+        breaks ? edit.insert(position, "x") : edit.delete(new vscode.Range(position, position.translate(0, 1))),
+      );
+      while (hasProblem() !== breaks) await new Promise((resolve) => setTimeout(resolve, 1));
+      times.push(performance.now() - start);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    listener.dispose();
+    return times;
+  };
+  return editor.evaluate(measure, word, SAMPLES);
+}
+
+async function measureIndexing(editor, writeConfig) {
+  await editor.page.waitForTimeout(3000);
+  await watchingStalls(editor, "without Tollkeeper, idle (peer)", () => editor.page.waitForTimeout(3000));
+  writeConfig();
+  const activate = (vscode) => void vscode.extensions.getExtension("tollkeeper.tollkeeper").activate();
+  const isActive = (vscode) => vscode.extensions.getExtension("tollkeeper.tollkeeper").isActive;
+  const start = performance.now();
+  await watchingStalls(editor, "while VS Code loads the extension's code", async () => {
+    await editor.evaluate(activate);
+    while (!(await editor.evaluate(isActive)));
+  });
+  await watchingStalls(editor, `while indexing ${FILES} files`, async () => {
+    await editor.page.locator(".statusbar-item", { hasText: "No context" }).waitFor({ timeout: 300_000 });
+    report("time to index", performance.now() - start);
+    await editor.page.waitForTimeout(2000);
+  });
+}
+
+async function measureEditing(editor) {
+  await editor.showOnlyView("Pipeline");
+  await editor.openFile(fileOf(EDITED));
+  await watchingStalls(editor, "while hovering and typing, side bar open", async () => {
+    report("hover on a table, 95th percentile", percentile95(await hoverTimes(editor, "t_\\d+")));
+    report("hover on a column, 95th percentile", percentile95(await hoverTimes(editor, "(?<=[rt]\\.)\\w+")));
+    report(
+      "keystroke to problems, 95th percentile",
+      percentile95(await keystrokeTimes(editor, tableName(EDITED - 100))),
+    );
+  });
+}
+
+async function measureSignals(editor) {
+  const cli = path.join(import.meta.dirname, "../dist/cli.js");
+  execFileSync(process.execPath, [cli, "signals", "set", "raw_events"], { cwd: editor.root });
+  fillStore(path.join(editor.root, ".tollkeeper/signals.db"), 1000, 100);
+  await editor.page.waitForTimeout(2000);
+  await watchingStalls(editor, "in the signal explorer", async () => {
+    const opening = await timed(async () => {
+      await editor.execute("tollkeeper.signals.focus");
+      await editor.treeItem("Signals", tableName(0)).waitFor();
+    });
+    report("signal explorer on 100,000 signals, first rows", opening);
+    const expanding = await timed(async () => {
+      await editor.expand("Signals", tableName(0));
+      await editor.treeItem("Signals", "ds=").waitFor();
+    });
+    report("signal explorer, one table's contexts", expanding);
+  });
+}
+
+async function measurePeerHover(editor) {
+  fs.writeFileSync(path.join(editor.root, "peer.css"), "a { color: red; margin: 0; display: block }");
+  await editor.openFile("peer.css");
+  await editor.page.waitForTimeout(3000);
+  report("hover in VS Code's own CSS support, 95th percentile (peer)", percentile95(await hoverTimes(editor, "\\w+:")));
+}
+
+async function measureGraph(editor) {
+  await editor.page.locator(".statusbar-item", { hasText: "No context" }).waitFor();
+  await editor.page.waitForTimeout(2000);
+  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  await watchingStalls(editor, "while opening the graph", async () => {
+    const painting = await timed(async () => {
+      await editor.execute("tollkeeper.showProjectLineage");
+      await editor.webview().locator(".summary", { hasText: /\d/ }).evaluate(nextFrame);
+    });
+    report(`first paint of a graph of ${GRAPH_TABLES} tables`, painting);
+  });
+
+  const frames = editor
+    .webview()
+    .locator("main")
+    .evaluate(async () => {
+      const times = [];
+      while (times.length < 120) times.push(await new Promise(requestAnimationFrame));
+      return times.slice(1).map((time, index) => time - times[index]);
+    });
+  await editor.page.mouse.move(500, 300);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(900, 600, { steps: 120 });
+  await editor.page.mouse.up();
+  report("frame time while panning it, 95th percentile, with no GPU", percentile95(await frames));
+}
+
+try {
+  const [large, medium] = ["large", "medium"].map((name) => path.join(scratch, name));
+  const writeLargeConfig = writeProject(large, FILES);
+  writeProject(medium, GRAPH_TABLES)();
+  console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, load ${os.loadavg()[0].toFixed(1)}`);
+  await withEditor(async (inWindow) => {
+    await inWindow(large, {}, async (editor) => {
+      const before = await residentMegabytes(editor);
+      await measureIndexing(editor, writeLargeConfig);
+      await measureEditing(editor);
+      await measureSignals(editor);
+      report("resident memory added to the extension host", (await residentMegabytes(editor)) - before, "MB");
+      await measurePeerHover(editor);
+    });
+    await inWindow(medium, {}, measureGraph);
+  });
+} finally {
+  fs.rmSync(scratch, { recursive: true, force: true });
+}
