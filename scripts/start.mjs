@@ -1,0 +1,89 @@
+// With arguments this is the CLI. Without, it plays two days of the example shop in a scratch copy.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
+import { root } from "./run-node.mjs";
+
+const cli = path.join(root, "dist", "cli.js");
+const example = path.join(root, "examples", "shop");
+
+const CLEAN_DAY = "2026-03-04";
+const BAD_DAY = "2026-03-05";
+const HALTED = ["fct_sales", "rpt_category_revenue", "rpt_conversion"];
+
+function build() {
+  const { status } = spawnSync(process.execPath, [path.join(root, "esbuild.config.mjs")], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(2);
+}
+
+/** In this process, so that signals and the exit code need no passing on. */
+async function becomeCli() {
+  process.chdir(process.env.INIT_CWD ?? ".");
+  await import(pathToFileURL(cli).href);
+}
+
+function tollkeeper(shop, args, stdout = "inherit") {
+  // The user's own environment and connections are not the example's.
+  const isOwn = (name) => name === "TOLLKEEPER_ENV" || name.startsWith("AIRFLOW_CONN_");
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOwn(name)));
+  return spawnSync(process.execPath, [cli, ...args], { cwd: shop, env, stdio: ["ignore", stdout, "inherit"] });
+}
+
+function show(shop, caption, args) {
+  console.log(`\n${caption}\n\n$ tollkeeper ${args.join(" ")}`);
+  return tollkeeper(shop, args).status;
+}
+
+function signalled(shop, day) {
+  const { stdout } = tollkeeper(shop, ["signals", "list", "--ctx", `ds=${day}`, "--format", "json"], "pipe");
+  return JSON.parse(stdout).signals?.map(({ table }) => table) ?? [];
+}
+
+function playStory(shop) {
+  console.log(
+    "A chain of tea shops keeps eight tables in plain SQL files. This runs them on SQLite, in a scratch copy.",
+  );
+  const clean = show(shop, "1. A clean day. Each table waits for its sources, is written, checked and signalled.", [
+    "run",
+    "--ctx",
+    `ds=${CLEAN_DAY}`,
+  ]);
+  const bad = show(shop, "2. The next day, a till books refunds as sales.", ["run", "--ctx", `ds=${BAD_DAY}`]);
+  const [before, after] = [signalled(shop, CLEAN_DAY), signalled(shop, BAD_DAY)];
+  const without = before.filter((table) => !after.includes(table));
+  return clean === 0 && bad === 1 && isDeepStrictEqual(without, HALTED);
+}
+
+function tellStory() {
+  const shop = fs.mkdtempSync(path.join(os.tmpdir(), "tollkeeper-shop-"));
+  try {
+    // Whoever has run the example in place has left its data there.
+    const isData = (file) => /^(shop\.db.*|\.tollkeeper)$/.test(path.basename(file));
+    fs.cpSync(example, shop, { recursive: true, filter: (file) => !isData(file) });
+    if (!playStory(shop)) throw new Error("The example did not go as it should.");
+  } finally {
+    fs.rmSync(shop, { recursive: true, force: true });
+  }
+  console.log(`
+The bad rows stopped at fct_sales. Only the two reports that read it were held back, and the day before is untouched.
+
+\`npm start -- --help\` shows the command line. To open the example in VS Code:
+
+  npm run package
+  code --install-extension ${vsixName()}
+  code examples/shop
+
+Then open sql/fct_sales.sql, hover over a table's name, and click "Run with DQ gate".`);
+}
+
+function vsixName() {
+  const { name, version } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
+  return `${name}-${version}.vsix`;
+}
+
+build();
+if (process.argv.length > 2) await becomeCli();
+else tellStory();

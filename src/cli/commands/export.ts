@@ -1,0 +1,21 @@
+import { drain } from "../../config/steps";
+import { toMermaid } from "../../export/mermaid";
+import { pipelineGraph } from "../../language/graph/pipeline-graph";
+import type { Command, CommandGroup } from "../command";
+import { openSoundProject } from "../project";
+import { linesOf } from "../terminal/text";
+
+const mermaid: Command = {
+  usage: "mermaid",
+  summary: "Print the pipeline as a Mermaid flowchart",
+  perform({ flags }) {
+    const chart = toMermaid(drain(pipelineGraph(openSoundProject(flags))));
+    return { document: { mermaid: chart }, lines: linesOf(chart) };
+  },
+};
+
+export const exportGroup: CommandGroup = {
+  name: "export",
+  summary: "Write the pipeline in another tool's format",
+  commands: [mermaid],
+};

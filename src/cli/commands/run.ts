@@ -1,0 +1,31 @@
+import { Option } from "commander";
+import type { Command } from "../command";
+import { GATE_OPTIONS, gateRequest, type GateFlags } from "../run/flags";
+import { runReported } from "../run/reported-run";
+import { askToGoAhead } from "../terminal/question";
+
+interface RunFlags extends GateFlags {
+  readonly missing?: boolean;
+  readonly wait: boolean;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+}
+
+export const run: Command<RunFlags> = {
+  usage: "run [tables...]",
+  summary: "Take tables through the gate: wait, write, check, signal",
+  details: "With no names it runs every table, in lineage order.",
+  options: [
+    ...GATE_OPTIONS,
+    new Option("--missing", "skip what has a fresh signal"),
+    new Option("--no-wait", "write and check without a missing signal, but give none"),
+    new Option("--dry-run", "show the sensors and SQL, and change nothing"),
+    new Option("-y, --yes", "write through a protected connection without asking"),
+  ],
+  perform: (invocation, tables, flags) =>
+    runReported(invocation, {
+      ...gateRequest(tables, flags),
+      mode: { kind: "run", dryRun: flags.dryRun, missing: flags.missing, noWait: !flags.wait },
+      confirm: flags.yes ? () => true : askToGoAhead,
+    }),
+};

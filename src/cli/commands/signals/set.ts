@@ -1,0 +1,33 @@
+import { Option } from "commander";
+import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "../../../model/connection";
+import { Refusal } from "../../../model/refusal";
+import { describeKey, type Signal } from "../../../model/signal";
+import type { Command } from "../../command";
+import { contextOption, takeOverOption, type ContextFlags } from "../../options";
+import { keyDocument } from "../../run/document";
+import { currentUser, databaseOf, keysFor, withStore } from "./store";
+
+export const set: Command<ContextFlags & { reason?: string; takeOver?: boolean }> = {
+  usage: "set <table>",
+  summary: "Give a signal by hand, in your name",
+  details: "Tables downstream will take the data as complete and checked.",
+  options: [contextOption(), new Option("--reason <text>", "why the data can be trusted"), takeOverOption()],
+  perform: (invocation, [name], { ctx, reason, takeOver }) =>
+    withStore(invocation, "write", async (store, project) => {
+      const keys = keysFor(project, name!, ctx);
+      const database = databaseOf(project, name!);
+      if (project.table(name!) && !takeOver) for (const key of keys) refuseForeign(await store.find(key), database);
+      for (const key of keys) await store.set(key, { by: currentUser(), reason, database });
+      return {
+        document: { set: keys.map(keyDocument) },
+        lines: keys.map((key) => `Set the signal of ${describeKey(key)}.`),
+      };
+    }),
+};
+
+function refuseForeign(standing: Signal | undefined, ours: DatabaseIdentity | undefined): void {
+  if (!standing?.database || !ours || isSameDatabase(standing.database, ours)) return;
+  const databases = `${describeDatabase(standing.database)}, and the table is now on ${describeDatabase(ours)}`;
+  const fact = `The signal of ${describeKey(standing)} was recorded for ${databases}.`;
+  throw new Refusal("take-over", `${fact} To replace it, pass --take-over.`);
+}

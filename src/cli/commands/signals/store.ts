@@ -1,0 +1,79 @@
+import os from "node:os";
+import { openConnection } from "../../../connections/open";
+import type { DatabaseIdentity } from "../../../model/connection";
+import type { ExecutionContext } from "../../../model/context";
+import { expandRanges } from "../../../model/range";
+import { Refusal } from "../../../model/refusal";
+import { signalId, type SignalKey } from "../../../model/signal";
+import { contextFor } from "../../../project/plan/rendering";
+import type { Project } from "../../../project/project";
+import type { ProjectTable } from "../../../project/table";
+import type { StoreAccess } from "../../../signals/drivers/driver";
+import { openSignalStore } from "../../../signals/open";
+import type { SignalStore } from "../../../signals/store";
+import type { Outcome } from "../../command";
+import type { Invocation } from "../../invocation";
+import type { Pairs } from "../../options";
+import { openSoundProject } from "../../project";
+
+export async function withStore(
+  { flags, editor }: Invocation,
+  access: StoreAccess,
+  work: (store: SignalStore, project: Project) => Promise<Outcome>,
+): Promise<Outcome> {
+  const project = openSoundProject(flags);
+  const options = { root: project.root, env: project.env, access, askPassword: editor?.askPassword };
+  const store = await openSignalStore(project.storeLocation(), options);
+  return work(store, project).finally(() => store.close());
+}
+
+/** A project table's signals are stored under its entry's spelling. */
+export function storedName(project: Project, name: string): string {
+  if (name.trim() === "") throw new Refusal("usage", "The table's name is empty.");
+  return project.table(name)?.name ?? name;
+}
+
+/** The signals that a run of this table with these pairs would give. */
+export function keysFor(project: Project, name: string, pairs: Pairs = {}): SignalKey[] {
+  const [table, entry] = [storedName(project, name), project.table(name)];
+  const keys = expandRanges(pairs).map((one) => ({ table, context: entry ? contextOf(project, entry, one) : one }));
+  return [...new Map(keys.map((key) => [signalId(key), key])).values()];
+}
+
+/** Pairs that do not fill the entry's templates are taken for the context itself, as `signals list` shows it. */
+function contextOf(project: Project, table: ProjectTable, pairs: Pairs): ExecutionContext {
+  try {
+    return contextFor(project, table, pairs);
+  } catch (error) {
+    if (error instanceof Refusal && Object.keys(table.settings.context ?? {}).every((key) => key in pairs))
+      return pairs;
+    throw error;
+  }
+}
+
+/** Undefined for an outside table, and where the connection needs a variable that is not set. */
+export function databaseOf(project: Project, name: string): DatabaseIdentity | undefined {
+  const id = project.table(name)?.settings.connectionId;
+  try {
+    return id === undefined ? undefined : openConnection(project.connectionSettings(id), project).database;
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+export function currentUser(): string {
+  try {
+    return os.userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+    return `user ${process.getuid?.()}`;
+  }
+}
+
+/** "2026-01-31 09:30:00Z" */
+export function describeMoment(epochMilliseconds: number): string {
+  return Number.isNaN(epochMilliseconds)
+    ? ""
+    : `${new Date(epochMilliseconds).toISOString().slice(0, 19).replace("T", " ")}Z`;
+}

@@ -1,0 +1,75 @@
+import { patience } from "../../../gate/time";
+import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "../../../model/connection";
+import { describeKey, describeStaleness, isTooOld, type Signal, type SignalKey } from "../../../model/signal";
+import type { SignalReader } from "../../../model/signal-reader";
+import { EXIT, type Command } from "../../command";
+import { contextOption, sensorOptions, type ContextFlags, type SensorFlags } from "../../options";
+import { keyDocument } from "../../run/document";
+import { databaseOf, keysFor, withStore } from "./store";
+
+interface Demands {
+  readonly database?: DatabaseIdentity;
+  readonly maxAgeSeconds?: number;
+}
+
+interface Missing extends SignalKey {
+  /** What is wrong with a signal that exists. */
+  readonly why?: string;
+}
+
+export const wait: Command<ContextFlags & SensorFlags> = {
+  usage: "wait <table>",
+  summary: "Wait for a signal as a sensor would, and exit 1 if none comes",
+  options: [contextOption(), ...sensorOptions("--timeout, --sensor-timeout")],
+  perform: (invocation, [name], flags) =>
+    withStore(invocation, "read", async (store, project) => {
+      const keys = keysFor(project, name!, flags.ctx);
+      const demands = {
+        database: databaseOf(project, name!),
+        maxAgeSeconds: project.table(name!)?.settings.maxAgeSeconds,
+      };
+      const settings = project.table(name!)?.settings;
+      const timeout = flags.sensorTimeout ?? settings?.sensorTimeoutSeconds ?? 300;
+      const pause = patience(
+        timeout,
+        flags.pokeInterval ?? settings?.pokeIntervalSeconds ?? 10,
+        invocation.cancellation(),
+      );
+
+      let missing = await missingOf(store, keys, demands);
+      if (missing.length > 0 && timeout > 0)
+        invocation.errors.print([`Waiting up to ${timeout} s for ${describe(missing)}.`]);
+      while (missing.length > 0 && (await pause().catch(() => false))) missing = await missingOf(store, keys, demands);
+
+      const signalled = missing.length === 0;
+      return {
+        document: { signalled, missing: missing.map((key) => ({ ...keyDocument(key), reason: key.why })) },
+        lines: signalled
+          ? keys.map((key) => `${describeKey(key)} has its signal.`)
+          : [`No signal for ${describe(missing)}.`],
+        exitCode: signalled ? EXIT.fine : EXIT.saidNo,
+      };
+    }),
+};
+
+async function missingOf(store: SignalReader, keys: readonly SignalKey[], demands: Demands): Promise<Missing[]> {
+  const missing = [];
+  for (const key of keys) {
+    const signal = await store.find(key);
+    const why = signal && objectionTo(signal, demands);
+    if (!signal || why) missing.push({ ...key, why });
+  }
+  return missing;
+}
+
+function objectionTo(signal: Signal, { database, maxAgeSeconds }: Demands): string | undefined {
+  if (database && signal.database && !isSameDatabase(database, signal.database)) {
+    return `it was recorded for another database, ${describeDatabase(signal.database)}`;
+  }
+  const isOld = maxAgeSeconds !== undefined && isTooOld(signal, maxAgeSeconds);
+  return isOld ? describeStaleness({ cause: "too-old", maxAgeSeconds }) : undefined;
+}
+
+function describe([first, ...rest]: readonly Missing[]): string {
+  return `${describeKey(first!)}${first!.why ? ` (${first!.why})` : ""}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;
+}

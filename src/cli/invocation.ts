@@ -1,0 +1,32 @@
+import type { EditorLink } from "./editor-link";
+import { interruption } from "./interruption";
+import { printerFor, type Printer } from "./terminal/printer";
+
+/** What every command takes. */
+export interface GlobalFlags {
+  readonly project?: string;
+  readonly env?: string;
+  readonly format?: "text" | "json";
+}
+
+/** A command's surroundings. */
+export interface Invocation {
+  readonly flags: GlobalFlags;
+  /** For what a command says as it goes: standard output, unless that is kept for a JSON document. */
+  readonly report: Printer;
+  readonly errors: Printer;
+  readonly editor?: EditorLink;
+  /** From this call on, Ctrl-C aborts the signal rather than ending the process. Call it once. */
+  cancellation(): AbortSignal;
+}
+
+export function invocationWith(flags: GlobalFlags, editor: EditorLink | undefined): Invocation {
+  const errors = printerFor(process.stderr);
+  return {
+    flags,
+    report: flags.format === "json" ? errors : printerFor(process.stdout),
+    errors,
+    editor,
+    cancellation: () => AbortSignal.any([interruption(errors), ...(editor ? [editor.cancelled] : [])]),
+  };
+}

@@ -1,0 +1,62 @@
+import { analyseTemplate, type TemplatedLineage } from "../../lineage/templated";
+import type { Problem } from "../../model/problem";
+import { Refusal } from "../../model/refusal";
+import { CONFIG_FILE } from "../../project/files";
+import type { Project } from "../../project/project";
+import { dialectNamed } from "../../sql/dialect";
+import { templateVariables } from "../../templates/variables";
+import { diskFiles } from "../../workspace/disk";
+import type { GlobalFlags } from "../invocation";
+import { openFolder, projectRoot } from "../project";
+import { namedPaths, sqlFilesIn } from "../sql-files";
+
+export interface AnalysedFile {
+  readonly path: string;
+  readonly text: string;
+  /** Absent when the file cannot be read. */
+  readonly lineage?: TemplatedLineage;
+  readonly problems: readonly Pick<Problem, "code" | "message" | "span">[];
+}
+
+/** One at a time, so that a large folder's trees are not all held at once. */
+export function* analyseFiles(
+  flags: GlobalFlags,
+  operands: readonly string[],
+  dialect?: string,
+): Generator<AnalysedFile> {
+  const root = projectRoot(flags);
+  const files = diskFiles(root);
+  const project = files.read(CONFIG_FILE).kind === "missing" ? undefined : openFolder(flags);
+  const named = namedPaths(root, operands);
+  const readFile = (path: string): string | undefined => {
+    const content = files.isInside(path) ? files.read(path) : undefined;
+    return content?.kind === "text" ? content.text : undefined;
+  };
+
+  for (const path of project && named.length === 0 ? filesOf(project) : sqlFilesIn(root, named)) {
+    const content = files.read(path);
+    if (content.kind !== "text") {
+      const message = `${path} cannot be read: ${content.kind === "missing" ? "it is gone" : content.cause}.`;
+      if (named.includes(path)) throw new Refusal("usage", message);
+      yield { path, text: "", problems: [{ code: "unreadable-file", message, span: { start: 0, end: 0 } }] };
+      continue;
+    }
+    const table = project?.tablesOf(path)[0];
+    const lineage =
+      (dialect === undefined ? project?.analyse(path)[0]?.lineage : undefined) ??
+      analyseTemplate(content.text, {
+        dialect: dialectNamed(dialect),
+        variables: project?.variables(table, {}) ?? templateVariables({}),
+        template: table?.settings.template,
+        ...{ file: path, readFile, evaluate: true },
+      });
+    yield { path, text: content.text, lineage, problems: lineage.problems };
+  }
+}
+
+function filesOf(project: Project): string[] {
+  const written = project
+    .tables()
+    .flatMap(({ scripts }) => scripts.flatMap(({ file, inline }) => (inline ? [] : file)));
+  return [...new Set([...written, ...project.looseFiles().map(({ path }) => path)])].sort();
+}

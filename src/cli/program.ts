@@ -1,0 +1,56 @@
+import { Command as Parser, Option } from "commander";
+import type { Command, CommandGroup } from "./command";
+import { audit } from "./commands/audit";
+import { check } from "./commands/check";
+import { connections } from "./commands/connections";
+import { exportGroup } from "./commands/export";
+import { lineage } from "./commands/lineage";
+import { run } from "./commands/run";
+import { signals } from "./commands/signals";
+
+const COMMANDS: readonly (Command | CommandGroup)[] = [lineage, check, run, audit, signals, connections, exportGroup];
+
+const EXIT_CODES = `
+Exit codes:
+  0  fine
+  1  the gate or check said no
+  2  nothing ran`;
+
+/** What the command line asks for. */
+export interface Request {
+  readonly command: Command;
+  readonly operands: readonly string[];
+  readonly flags: object;
+}
+
+/** The parser prints help itself. It throws a CommanderError after that, and for a mistake, which it does not print. */
+export function createParser(onRequest: (request: Request) => void): Parser {
+  const parser = new Parser("tollkeeper")
+    .description("Lineage, checks and a data quality gate for plain SQL files.")
+    .version(PACKAGE_VERSION, "--version", "print the version")
+    .helpOption("-h, --help", "show help")
+    .helpCommand("help [command]", "show help for a command")
+    .option("--project <dir>", "the project's folder (default: the nearest with a config)")
+    .option("--env <name>", "one of the config's environments (default: $TOLLKEEPER_ENV)")
+    .addOption(new Option("--format <format>", "json prints one document on stdout").choices(["text", "json"]))
+    .addOption(new Option("--ipc").hideHelp())
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText("after", EXIT_CODES)
+    .exitOverride();
+  for (const command of COMMANDS) declare(parser, command, onRequest);
+  return parser;
+}
+
+function declare(parent: Parser, command: Command | CommandGroup, onRequest: (request: Request) => void): void {
+  if ("commands" in command) {
+    const group = parent.command(command.name).description(command.summary);
+    for (const member of command.commands) declare(group, member, onRequest);
+    return;
+  }
+  const { usage, summary, details, options = [] } = command;
+  const parser = parent.command(usage).summary(summary);
+  parser.description([summary, details].filter(Boolean).join("\n\n"));
+  for (const option of options) parser.addOption(option);
+  parser.action(() => onRequest({ command, operands: parser.args, flags: parser.opts() }));
+}

@@ -1,0 +1,23 @@
+import type { TableResult, TaskResult } from "../../model/event";
+import type { SignalKey } from "../../model/signal";
+
+/** Sample rows stay out of it, since it often ends up in a log that others can read. */
+export function runDocument(results: readonly TableResult[]): object {
+  const tables = results.map((result) => {
+    const { status, reason, tasks } = result;
+    return { ...keyDocument(result), status, reason, tasks: tasks.map(status === "planned" ? plannedTask : endedTask) };
+  });
+  return { tables };
+}
+
+export function keyDocument({ table, context }: SignalKey): object {
+  return { table, execution_ctx: context };
+}
+
+function endedTask({ id, status, violations, error, position }: TaskResult): object {
+  return { id, status, violations, error, ...position };
+}
+
+function plannedTask({ id, status, sql, waitsFor }: TaskResult): object {
+  return { id, status, sql, waits_for: waitsFor?.map(keyDocument) };
+}

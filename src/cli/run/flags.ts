@@ -1,0 +1,29 @@
+import { Option } from "commander";
+import type { ProjectRunOptions } from "../../gate/project-run";
+import { contextOption, positiveInteger, sensorOptions, takeOverOption } from "../options";
+import type { ContextFlags, SensorFlags } from "../options";
+
+/** What `run` and `audit` both take. */
+export interface GateFlags extends ContextFlags, SensorFlags {
+  readonly upstream?: boolean;
+  readonly downstream?: boolean;
+  readonly strict?: boolean;
+  readonly jobs?: number;
+  readonly takeOver?: boolean;
+}
+
+export const GATE_OPTIONS: readonly Option[] = [
+  contextOption(),
+  new Option("--upstream", "add all that the named tables depend on"),
+  new Option("--downstream", "add all that depends on the named tables"),
+  new Option("--strict", "treat a warning in a selected table as an error"),
+  new Option("--jobs <n>", "how many tables may run at once (default: 4)").argParser(positiveInteger),
+  ...sensorOptions(),
+  takeOverOption(),
+];
+
+export function gateRequest(tables: readonly string[], flags: GateFlags): Omit<ProjectRunOptions, "mode"> {
+  const { upstream, downstream, strict, jobs, takeOver } = flags;
+  const waiting = { sensorTimeoutSeconds: flags.sensorTimeout, pokeIntervalSeconds: flags.pokeInterval };
+  return { tables, upstream, downstream, strict, jobs, takeOver, context: flags.ctx, ...waiting };
+}

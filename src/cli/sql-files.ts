@@ -1,0 +1,31 @@
+import fs from "node:fs";
+import path from "node:path";
+import { drain } from "../config/steps";
+import { Refusal } from "../model/refusal";
+import { isSidecar } from "../project/files";
+import { diskFiles } from "../workspace/disk";
+
+/** A path from the command line, relative to the root. It starts at the current folder, or failing that at the root. */
+export function pathInProject(root: string, given: string): string | undefined {
+  const found = [path.resolve(given), path.resolve(root, given)].find((candidate) => fs.existsSync(candidate));
+  return found && diskFiles(root).relative(found);
+}
+
+export function namedPaths(root: string, operands: readonly string[]): string[] {
+  return operands.map((given) => {
+    const found = pathInProject(root, given);
+    if (found === undefined) throw new Refusal("usage", `There is no file or folder ${given}.`);
+    return found;
+  });
+}
+
+/** A folder stands for the SQL files in it that git does not ignore, and no path at all for the root. */
+export function sqlFilesIn(root: string, paths: readonly string[]): string[] {
+  const inFolder = (folder: string): string[] =>
+    drain(diskFiles(path.join(root, folder)).list({}))
+      .filter((file) => !isSidecar(file))
+      .map((file) => path.posix.join(folder, file))
+      .sort();
+  const files = diskFiles(root);
+  return [...new Set((paths.length > 0 ? paths : [""]).flatMap((one) => (files.isFolder(one) ? inFolder(one) : one)))];
+}

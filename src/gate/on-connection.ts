@@ -1,0 +1,28 @@
+import { openConnection, type ConnectionOptions } from "../connections/open";
+import { Refusal } from "../model/refusal";
+import { EngineError, type Connection, type Session } from "../model/session";
+import type { Project } from "../project/project";
+
+export interface SessionOptions extends Pick<ConnectionOptions, "askPassword"> {
+  readonly signal: AbortSignal;
+}
+
+/** One session outside the gate, for work that changes nothing, so that whatever stops it is a Refusal. */
+export async function onConnection<T>(
+  project: Project,
+  id: string,
+  { askPassword, signal }: SessionOptions,
+  work: (session: Session, connection: Connection) => Promise<T>,
+): Promise<T> {
+  const { root, env } = project;
+  const connection = openConnection(project.connectionSettings(id), { root, env, askPassword });
+  try {
+    const session = await connection.acquire(signal);
+    return await work(session, connection).finally(() => session.release());
+  } catch (error) {
+    if (signal.aborted) throw new Refusal("usage", "Cancelled.");
+    throw error instanceof EngineError ? new Refusal("project", error.message) : error;
+  } finally {
+    await connection.close();
+  }
+}
