@@ -7,6 +7,8 @@ export interface Column {
   readonly name: string;
   /** What the values mean, since a driver may hand over a number as text. */
   readonly kind: "number" | "boolean" | "text" | "time" | "other";
+  /** A time that the engine shows in the session's zone without saying so, such as MySQL's TIMESTAMP. */
+  readonly zoned?: boolean;
 }
 
 export interface Rows {
@@ -47,7 +49,8 @@ export interface Session {
   reset(): Promise<void>;
   /**
    * Takes the engine's lock on all of these tables or on none, without waiting. It lasts until `release`, or until the
-   * server has finished this session's last statement. Always true on an engine without locks.
+   * server has finished this session's last statement. Takes again any that the user's SQL let go of. Always true on an
+   * engine without locks.
    */
   tryLock(tables: readonly string[]): Promise<boolean>;
   /** Whether the session is alive and still has every lock that it took, whatever the user's SQL did. */

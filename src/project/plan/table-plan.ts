@@ -4,6 +4,7 @@ import type { Engine } from "../../model/connection";
 import type { ExecutionContext } from "../../model/context";
 import type { CheckPlan, Operation, TablePlan, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
+import { parseTableName, sqlName } from "../../sql/names";
 import type { Project, ResolvedTable } from "../project";
 import type { ProjectTable, TableCheck } from "../table";
 import { rendererFor, type Renderer } from "./rendering";
@@ -108,7 +109,8 @@ function operationOf({ project, table, engine, render, partition }: Setting): Op
   };
 }
 
-function planCheck({ project, context, engine, render, partition }: Setting, tableCheck: TableCheck): CheckPlan {
+function planCheck({ project, table, context, engine, render, partition }: Setting, tableCheck: TableCheck): CheckPlan {
+  const { dialect } = table.naming;
   const { spec, sql, taskId, placeOf } = tableCheck;
   try {
     const check = prepareCheck(spec, {
@@ -118,7 +120,7 @@ function planCheck({ project, context, engine, render, partition }: Setting, tab
       fileText: sql?.text,
       render: (text, key) =>
         sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
-      tableSql: (name) => project.table(name)?.sqlName,
+      tableSql: (name) => project.table(name)?.sqlName ?? sqlName(parseTableName(name, dialect), dialect),
     });
     return { taskId, check, position: project.position(placeOf()) };
   } catch (error) {

@@ -1,0 +1,1 @@
+export { extractColumnLineage, extractLineage } from "./lineage/extract";

@@ -1,0 +1,223 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import type { StoreLocation } from "../../src/model/connection";
+import { describeKey } from "../../src/model/signal";
+import { putResult } from "../../src/signals/check-results";
+import { holdsLease, releaseLease, renewLease, takeLease } from "../../src/signals/leases";
+import { putLinks } from "../../src/signals/links";
+import { openSignalStore } from "../../src/signals/open";
+import { findSignal, putSignal } from "../../src/signals/signal-rows";
+import { openWrite } from "../../src/signals/writes";
+import { scratch } from "../support/scratch";
+
+const key = (table, context = {}) => ({ table, context });
+const day = (table, ds) => key(table, { ds });
+const author = { by: "a test" };
+const database = { engine: "postgres", host: "db", port: 5432, database: "shop", schema: "public" };
+const lease = (holder, more = {}) => ({
+  holder,
+  tables: [key("t")],
+  database,
+  engineLocked: false,
+  seconds: 60,
+  ...more,
+});
+
+/** What every home of the store must do. `makeLocation` gives a new, empty one. */
+export function storeSuite(makeLocation: () => StoreLocation | Promise<StoreLocation>) {
+  async function emptyStore() {
+    const [root, location] = [scratch(), await makeLocation()];
+    return async (access: "read" | "write" = "write") => {
+      const store = await openSignalStore(location, { root, access });
+      onTestFinished(() => store.close());
+      return Object.assign(store, {
+        /** Signals a table as built from the upstream signals that stand now. */
+        build: (built, sources = [], policy = "notify") =>
+          store.write(async (sql) => {
+            const upstream = [];
+            for (const source of sources) upstream.push(await findSignal(sql, source));
+            const version = await putSignal(sql, built, "1 check passed", database);
+            await putLinks(sql, { ...built, version }, upstream, policy);
+          }),
+        rewrite: (written, { run = [written.context], replacesWhole = false } = {}) =>
+          store.write((sql) => openWrite(sql, { ...written, replacesWhole, lockName: "" }, [], run)),
+        standing: async () => (await store.list({})).map((one) => describeKey(one) + (one.staleness ? " stale" : "")),
+      });
+    };
+  }
+  const newStore = async () => (await emptyStore())();
+
+  describe("signals", () => {
+    test("a signal is found under exactly its spelling and context", async () => {
+      const store = await newStore();
+      await store.build(key("Orders", { region: "Zürich" }));
+      expect(await store.find(key("Orders", { region: "Zürich" }))).toMatchObject({
+        database,
+        summary: "1 check passed",
+      });
+      for (const other of [key("orders", { region: "Zürich" }), key("Orders ", { region: "Zürich" }), key("Orders")]) {
+        expect(await store.find(other)).toBeUndefined();
+      }
+    });
+
+    test("a signal set by hand says who and why, within the size that Python reads", async () => {
+      const store = await newStore();
+      const reason = "é".repeat(10_000);
+      await store.set(key("t"), { by: "a test", reason });
+      expect((await store.find(key("t"))).manual).toMatchObject({
+        by: "a test",
+        reason: expect.stringMatching(/^é+$/),
+      });
+      const [{ metadata }] = await store.read((sql) => sql.all("SELECT metadata FROM tollkeeper_signals"));
+      expect(metadata.length).toBeLessThan(4096);
+      expect(await store.history("t", { limit: 5 })).toMatchObject([{ event: "set", details: `by a test: ${reason}` }]);
+    });
+
+    test("pruning removes history and nothing else", async () => {
+      const store = await newStore();
+      await store.set(key("t"), author);
+      expect(await store.prune(Date.now() - 60_000)).toBe(0);
+      expect(await store.prune(Date.now() + 60_000)).toBe(1);
+      expect(await store.history("t", { limit: 5 })).toEqual([]);
+      expect(await store.standing()).toEqual(["t"]);
+    });
+
+    test("contexts come latest first, in pages, also those that have only a failed check", async () => {
+      const store = await newStore();
+      for (const ds of ["01", "02", "04"]) await store.build(day("t", ds));
+      await store.write((sql) => putResult(sql, day("t", "03"), { name: "c", outcome: "failed", details: "" }));
+      const days = async (page) => (await store.contexts("t", page)).map(({ context }) => context.ds);
+      expect(await days({ limit: 2 })).toEqual(["04", "03"]);
+      expect(await days({ limit: 2, offset: 2 })).toEqual(["02", "01"]);
+      expect(await days({ limit: 9, containing: "ds=02" })).toEqual(["02"]);
+      expect(await days({ limit: 9, containing: "%" })).toEqual([]);
+    });
+
+    test("a reader sees an absent store as empty, and then follows a writer", async () => {
+      const open = await emptyStore();
+      const reader = await open("read");
+      expect(await reader.tables()).toEqual([]);
+      const before = await reader.revision();
+      await (await open()).set(key("t"), author);
+      expect(await reader.revision()).not.toBe(before);
+      expect(await reader.tables()).toEqual(["t"]);
+      await expect(reader.set(key("u"), author)).rejects.toThrow("reading only");
+    });
+
+    test("several first users at once all get a working store", async () => {
+      const open = await emptyStore();
+      await Promise.all(["a", "b", "c", "d"].map(async (table) => (await open()).set(key(table), author)));
+      expect(await (await open()).standing()).toEqual(["a", "b", "c", "d"]);
+    });
+
+    test("a newer format is refused", async () => {
+      const open = await emptyStore();
+      await (await open()).write((sql) => sql.run("UPDATE tollkeeper_format SET version = 99"));
+      for (const access of ["read", "write"]) await expect(open(access)).rejects.toThrow(/format 99.*newer Tollkeeper/);
+    });
+  });
+
+  describe("revoking", () => {
+    test("cascade takes dependants along, and notify leaves them stale, however far down", async () => {
+      const store = await newStore();
+      await store.build(key("a"));
+      await store.build(key("b"), [key("a")], "cascade");
+      await store.build(key("c"), [key("b")]);
+      await store.build(key("d"), [key("c")], "cascade");
+      expect(await store.cascadeOf(key("a"))).toEqual([key("b")]);
+      expect(await store.revoke(key("a"), author)).toEqual([key("a"), key("b")]);
+      expect(await store.standing()).toEqual(["c stale", "d stale"]);
+      expect((await store.state(key("c"))).staleness).toEqual({ cause: "upstream-revoked", upstream: key("b") });
+      expect((await store.state(key("d"))).staleness).toEqual({ cause: "upstream-stale", upstream: key("c") });
+    });
+
+    test("a cascade cycle ends", async () => {
+      const store = await newStore();
+      await store.build(key("a"));
+      await store.build(key("b"), [key("a")], "cascade");
+      await store.build(key("a"), [key("b")], "cascade");
+      expect(await store.standing()).toEqual(["a stale", "b stale"]);
+      expect(await store.revoke(key("a"), author)).toEqual([key("a"), key("b")]);
+    });
+
+    test("a write revokes the contexts that overlap its own", async () => {
+      const store = await newStore();
+      const hour = (ds, h) => key("t", { ds, h });
+      for (const built of [key("t"), day("t", "1"), day("t", "2"), hour("1", "1"), hour("1", "2"), hour("2", "1")]) {
+        await store.build(built);
+      }
+      await store.rewrite(hour("1", "1"));
+      expect(await store.standing()).toHaveLength(3);
+      await store.rewrite(day("t", "2"));
+      expect(await store.standing()).toEqual(["t [ds=1, h=2]"]);
+    });
+
+    test("rebuilding a whole table removes its other contexts quietly", async () => {
+      const store = await newStore();
+      for (const ds of ["1", "2"]) {
+        await store.build(day("t", ds));
+        await store.build(day("cascades", ds), [day("t", ds)], "cascade");
+        await store.build(day("notified", ds), [day("t", ds)]);
+      }
+      await store.rewrite(day("t", "2"), { replacesWhole: true });
+      expect(await store.standing()).toEqual(["cascades [ds=1]", "notified [ds=1]", "notified [ds=2] stale"]);
+    });
+
+    test("rewriting a dimension, or what feeds it, reaches only unpartitioned tables and the run's own day", async () => {
+      const store = await newStore();
+      await store.build(key("raw"));
+      await store.build(key("dim"), [key("raw")]);
+      for (const ds of ["1", "2", "3"]) await store.build(day("fact", ds), [key("dim")]);
+      await store.rewrite(key("raw"), { run: [{ ds: "2" }] });
+      expect(await store.standing()).toEqual(["dim stale", "fact [ds=1]", "fact [ds=2] stale", "fact [ds=3]"]);
+
+      await store.rewrite(key("dim"), { run: [{ ds: "2" }] });
+      await store.build(key("dim"));
+      await store.rewrite(key("dim"), { run: [{ ds: "3" }] });
+      await store.build(key("dim"));
+      expect(await store.standing()).toEqual(["dim", "fact [ds=1]", "fact [ds=2] stale", "fact [ds=3] stale"]);
+
+      await store.revoke(key("dim"), author);
+      expect(await store.standing()).toContain("fact [ds=1] stale");
+    });
+
+    test("a signal past its table's max_age is stale", async () => {
+      const store = await newStore();
+      await store.build(key("t"));
+      await store.write((sql) => sql.run("UPDATE tollkeeper_signals SET updated_at = '2020-01-01T00:00:00+00:00'"));
+      expect((await store.state(key("t"), () => 3600)).staleness).toEqual({ cause: "too-old", maxAgeSeconds: 3600 });
+      expect((await store.state(key("t"))).staleness).toBeUndefined();
+    });
+  });
+
+  describe("leases", () => {
+    const take = (store, wanted) => store.write((sql) => takeLease(sql, wanted));
+
+    test("of several who ask at once, one gets the lease", async () => {
+      const open = await emptyStore();
+      const stores = [await open(), await open(), await open()];
+      const taken = await Promise.all(stores.map((store, index) => take(store, lease(`holder ${index}`))));
+      expect(taken.filter(Boolean)).toHaveLength(1);
+      expect((await stores[0].state(key("t"))).running).toBe(true);
+    });
+
+    test("the engine's lock takes over only a lease that was taken on that database", async () => {
+      const store = await newStore();
+      await take(store, lease("first"));
+      const elsewhere = { ...database, host: "dev" };
+      expect(await take(store, lease("dev", { engineLocked: true, database: elsewhere }))).toBeUndefined();
+      expect(await take(store, lease("second", { engineLocked: true }))).toBeDefined();
+      expect(await store.write((sql) => renewLease(sql, lease("first")))).toBe(false);
+      await store.write((sql) => releaseLease(sql, lease("first")));
+      expect(await store.read((sql) => holdsLease(sql, lease("second")))).toBe(true);
+    });
+
+    test("an expired lease hands its running statement to each successor until one has stopped it", async () => {
+      const store = await newStore();
+      const dying = lease("first", { seconds: 0 });
+      await take(store, dying);
+      await store.write((sql) => renewLease(sql, dying, "query 7"));
+      expect(await take(store, lease("second", { seconds: 0 }))).toEqual({ leftRunning: ["query 7"] });
+      expect(await take(store, lease("third"))).toEqual({ leftRunning: ["query 7"] });
+    });
+  });
+}

@@ -1,0 +1,80 @@
+import path from "node:path";
+import Database from "better-sqlite3";
+import { afterAll, onTestFinished } from "vitest";
+import { runProject } from "../../src/gate/project-run";
+import { describeKey } from "../../src/model/signal";
+import { openSignalStore } from "../../src/signals/open";
+import { loadProject } from "../../src/workspace/load";
+import { scratch, writeFiles } from "./scratch";
+import { queryPostgres, startPostgres } from "./servers/postgres";
+
+export const LOCAL_ENGINES = ["sqlite", "postgres"];
+
+/** Call once at the top of a test file. The result makes a project on a new database; a server starts on first use. */
+export function pipelines() {
+  let server;
+  afterAll(async () => (await server)?.stop());
+
+  return async function pipeline(engine, tables, { files = {}, ...config } = {}) {
+    const url = engine === "postgres" ? await (await (server ??= startPostgres())).createDatabase() : undefined;
+    const connections = { db: url ? { type: engine, url } : { type: engine, path: "data.db" } };
+    const root = scratch(files);
+    const configure = (entries, more = {}) => {
+      const defaults = { conn_id: "db", sensor_timeout: 0.2, poke_interval: 0.02 };
+      writeFiles(root, { ".tollkeeper.json": { connections, defaults, ...config, ...more, tables: entries } });
+    };
+    configure(tables);
+
+    const project = (env = {}) => loadProject(root, { env: { PATH: process.env.PATH, ...env }, trusted: true });
+    const store = await openSignalStore(project().storeLocation(), { root, access: "write" });
+    onTestFinished(() => store.close());
+    const start = (mode, { env, ...options } = {}) => runProject(project(env), { mode, ...options });
+
+    return {
+      root,
+      url,
+      store,
+      configure,
+      run: ({ dryRun, missing, noWait, ...options } = {}) => start({ kind: "run", dryRun, missing, noWait }, options),
+      audit: ({ record = true, ...options } = {}) => start({ kind: "audit", record }, options),
+      task: async (taskId, table, runId, { once, ...options } = {}) =>
+        (await start({ kind: "task", taskId, once }, { tables: [table], runId, ...options }))[0],
+      /** Runs SQL from outside the gate, and gives a query's rows as objects. */
+      sql: async (sql) => (url ? queryPostgres(url, sql) : querySqlite(path.join(root, "data.db"), sql)),
+      signals: async () => (await store.list({})).map((one) => describeKey(one) + (one.staleness ? " stale" : "")),
+      /** The store's file, for looking or meddling in the middle of a run. */
+      storeSql: (sql) => querySqlite(path.join(root, ".tollkeeper/signals.db"), sql),
+    };
+  };
+}
+
+function querySqlite(file, sql) {
+  const database = new Database(file);
+  try {
+    if (/^\s*select/i.test(sql)) return database.prepare(sql).all();
+    database.exec(sql);
+    return [];
+  } finally {
+    database.close();
+  }
+}
+
+/** `{ "a": "passed", "b [ds=1]": "blocked" }` */
+export function statuses(results) {
+  return Object.fromEntries(results.map((result) => [describeKey(result), result.status]));
+}
+
+/** An `onEvent` that calls `action` when this task starts. */
+export function at(taskId, action) {
+  return (event) => event.type === "task-started" && event.task.id === taskId && action();
+}
+
+/** An entry that rebuilds a table from a query. */
+export function rebuilt(table, query, more = {}) {
+  return { table, sql: `DROP TABLE IF EXISTS ${table}; CREATE TABLE ${table} AS ${query}`, ...more };
+}
+
+export const POSITIVE = { name: "positive", sql: "SELECT * FROM {table} WHERE n <= 0" };
+
+/** A query that runs until it is stopped. */
+export const ENDLESS = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n FROM up) SELECT count(*) AS n FROM up";
