@@ -15,12 +15,16 @@ export interface CheckSetting {
   readonly context: ExecutionContext;
   /** The table's predicate, rendered. */
   readonly partition?: string;
+  /** The table's backend writes to another place until the checks have passed. */
+  readonly stagesElsewhere?: boolean;
   /** The text of the spec's `file`. */
   readonly fileText?: string;
   /** Renders the template in one of the spec's values. */
   readonly render: (text: string, key: string) => string;
   /** SQL that names another table. */
   readonly tableSql: (name: string) => string;
+  /** Whether a name is the checked table's own, whose new rows may be staged elsewhere. */
+  readonly isOwnTable?: (name: string) => boolean;
 }
 
 /** A prepared check, short of its verdict. `table` is SQL that names the data to check. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseTime } from "../templates/time";
 import { toleranceSchema } from "./tolerance";
 
 export const nonBlank = z.string().regex(/\S/, "Must not be empty.");
@@ -36,7 +37,12 @@ interface Bounds {
 export function requireBounds({ min, max }: Bounds, context: z.RefinementCtx): void {
   if (min === undefined && max === undefined) {
     context.addIssue({ code: "custom", message: 'This check needs "min", "max" or both.' });
-  } else if (typeof min === "number" && typeof max === "number" && min > max) {
+  } else if (magnitude(min) > magnitude(max)) {
     context.addIssue({ code: "custom", path: ["min"], message: `"min" (${min}) is above "max" (${max}).` });
   }
+}
+
+/** NaN for a bound whose order only the database knows. */
+function magnitude(bound: Bounds["min"]): number {
+  return typeof bound === "number" ? bound : (parseTime(bound ?? "")?.epochMs ?? NaN);
 }

@@ -1,7 +1,8 @@
 const TABLE = "{table}";
-export const PARTITION = "{partition}";
+const PARTITION = "{partition}";
 
-export const NO_PARTITION = `The check uses ${PARTITION}, but its table has no "partition".`;
+/** Strings come first, since they may hold `--`. */
+const STRING_OR_COMMENT = /'[^']*'|--.*|\/\*[^]*?(?:\*\/|$)/g;
 
 export interface PlaceholderNeeds {
   /** The table's backend writes to another place until the checks have passed. */
@@ -16,13 +17,28 @@ export function missingPlaceholder(
   { stagesElsewhere, hasPartition }: PlaceholderNeeds,
 ): string | undefined {
   if ((spec.type ?? "sql") !== "sql") return undefined;
-  if (sql.includes(PARTITION) && !hasPartition) return NO_PARTITION;
-  if (sql.includes(TABLE) || (spec.expect && !stagesElsewhere)) return undefined;
+  if (usesPartition(sql) && !hasPartition) {
+    return `The check "${spec.name}" uses ${PARTITION}, but its table has no "partition".`;
+  }
+  if (withoutComments(sql).includes(TABLE) || (spec.expect && !stagesElsewhere)) return undefined;
   const reason = spec.expect ? "the table's backend stages the new rows elsewhere" : "it stands for the table to check";
   return `The SQL of the check "${spec.name}" must contain ${TABLE}: ${reason}.`;
 }
 
-/** In one pass, so that a name or predicate that holds a placeholder's text stays as it is. */
-export function fillPlaceholders(sql: string, table: string, partition: string): string {
-  return sql.replace(/\{table\}|\{partition\}/g, (placeholder) => (placeholder === TABLE ? table : partition));
+export function usesPartition(sql: string): boolean {
+  return withoutComments(sql).includes(PARTITION);
 }
+
+export function fillPlaceholders(sql: string, table: string, partition: string): string {
+  const fill = (text: string): string =>
+    text.replace(/\{table\}|\{partition\}/g, (placeholder) => (placeholder === TABLE ? table : partition));
+  const pieces = new RegExp(`${STRING_OR_COMMENT.source}|\\{\\w+\\}`, "g");
+  return sql.replace(pieces, (piece) => (isComment(piece) ? piece : fill(piece)));
+}
+
+/** A placeholder in a comment points the query nowhere. */
+function withoutComments(sql: string): string {
+  return sql.replace(STRING_OR_COMMENT, (piece) => (isComment(piece) ? " " : piece));
+}
+
+const isComment = (piece: string): boolean => piece.startsWith("--") || piece.startsWith("/*");

@@ -3,7 +3,7 @@ import type { TemplateError } from "../templates/error";
 import type { Rendered } from "../templates/render";
 import { holesIn, plainSketch, sketchTemplate, type Sketch, type SketchOptions } from "../templates/sketch";
 import type { LineageProblem, ScriptLineage, Sink, Unresolved, WriteEffect } from "./script-lineage";
-import { analyseScript } from "./tables";
+import { analyseScript, type AnalyseOptions } from "./tables";
 
 export interface TemplatedProblem extends Omit<LineageProblem, "code"> {
   readonly code: LineageProblem["code"] | "template-unresolved";
@@ -18,7 +18,7 @@ export interface TemplatedLineage extends Omit<ScriptLineage, "problems"> {
   readonly sketch: Sketch;
 }
 
-export type TemplatedOptions = Parameters<typeof analyseScript>[1] &
+export type TemplatedOptions = AnalyseOptions &
   SketchOptions & {
     /** False takes the source as plain SQL. */
     readonly template?: boolean;
@@ -69,8 +69,8 @@ function inSource(lineage: ScriptLineage, variant: Rendered, sketch: Sketch): Te
 function hiddenBy({ span, role }: Unresolved, { text }: Rendered, sketch: Sketch): TemplatedProblem {
   const variables = [...new Set(holesIn(text.slice(span.start, span.end), sketch).flatMap((hole) => hole.variables))];
   const hidden = { read: "a table that is read", write: "a table that is written", statement: "a whole statement" };
-  const cause = variables.slice(0, 3).join(", ") || "a template value";
-  return { code: "template-unresolved", message: `Without ${cause}, ${hidden[role]} is not known.`, span };
+  const cause = `${variables.slice(0, 3).join(", ") || "its value"} ${variables.length > 1 ? "are" : "is"} not known`;
+  return { code: "template-unresolved", message: `The template hides ${hidden[role]}: ${cause}.`, span };
 }
 
 function problemOf({ fault, message, place, sourceSpan }: TemplateError): TemplatedProblem {

@@ -13,6 +13,10 @@ export function hasLogicalDate(pairs: Readonly<Record<string, unknown>>): boolea
   return LOGICAL_DATE.some((name) => Object.hasOwn(pairs, name));
 }
 
+export function isDateObject(name: string): boolean {
+  return DATE_OBJECTS.includes(name) || name === "data_interval_end";
+}
+
 /** Airflow's date variables, as far as these pairs tell them. */
 export function dateVariables(pairs: Readonly<Record<string, unknown>>): Dict {
   const given = (name: string): DateTime | undefined => {
@@ -41,7 +45,9 @@ export function dateVariables(pairs: Readonly<Record<string, unknown>>): Dict {
 /** What to pass so that this variable is defined, if it is one of Airflow's. */
 export function hintFor(variable: string): string | undefined {
   if (variable === "data_interval_end") return "Pass --ctx data_interval_end=…, or only a ds for a whole day.";
-  return dateVariables({ ds: "2000-01-01" }).has(variable) ? "Pass a date with --ctx ds=YYYY-MM-DD." : undefined;
+  const base = variable.replace(/_nodash$/, "");
+  const isDate = isDateObject(variable) || Object.hasOwn(DATE_FORMATS, variable) || Object.hasOwn(NEIGHBOURS, base);
+  return isDate ? "Pass a date, as in --ctx ds=2026-02-01." : undefined;
 }
 
 /** `macros.datetime`, which is both called and asked for members. */

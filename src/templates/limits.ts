@@ -1,15 +1,21 @@
 import { Fault } from "./error";
 
-const MAX_STEPS = 1_000_000;
+const MAX_STEPS = 500_000;
 /** Characters of one value, and of what rendering adds to a text. */
 const MAX_SIZE = 5_000_000;
 /** Of brackets and blocks in a template, and of values in each other. */
 export const MAX_NESTING = 100;
 /** Of all that is being evaluated at once, across macro calls and includes. */
 const MAX_DEPTH = 400;
+const MAX_DATE_FORMAT = 200;
 /** Renderings of one text, to reach every branch of its unknown conditions. */
 export const MAX_VARIANTS = 64;
 
+/** Syntax errors in one text, after which the rest is not read as a template. */
+export const MAX_SYNTAX_ERRORS = 100;
+
+export const STEPS_PER_ERROR = 200;
+export const STEPS_PER_DATE = 40;
 /** Handling this many characters counts as one step. */
 const CHARACTERS_PER_STEP = 64;
 
@@ -48,6 +54,10 @@ export function createBudget(sourceLength: number): Budget {
 
 export function checkValueSize(size: number): void {
   if (size > MAX_SIZE) throw overLimit(MAX_SIZE, "characters in one value");
+}
+
+export function checkFormatLength(format: string): void {
+  if (format.length > MAX_DATE_FORMAT) throw overLimit(MAX_DATE_FORMAT, "characters in a date format");
 }
 
 export function checkOutputSize(length: number, sourceLength: number): void {

@@ -17,7 +17,8 @@ export const references = defineCheck({
     const { syntax, render } = setting;
     const rows = checkedRows(spec, setting);
     const [name, keyName] = [render(spec.column, "column"), render(spec.to_column, "to_column")];
-    const parent = setting.tableSql(render(spec.to, "to"));
+    const to = render(spec.to, "to");
+    const parentOf = (table: string): string => (setting.isOwnTable?.(to) ? table : setting.tableSql(to));
     // An outer join, since NOT IN passes everything once a parent is NULL and NOT EXISTS is quadratic without an index.
     const orphans = (table: string, column: CheckedColumn, key: CheckedColumn): string => {
       const value = `tk_child.${column.sql}`;
@@ -26,7 +27,7 @@ export const references = defineCheck({
       const sameText = exactKey === key.sql ? "" : ` AND tk_parent.tk_exact = ${exactValue(column, syntax, value)}`;
       return [
         `SELECT tk_child.* FROM (SELECT * ${rows.from(table, `${column.sql} IS NOT NULL`)}) tk_child`,
-        `LEFT JOIN (SELECT DISTINCT ${keys} FROM ${parent}) tk_parent ON tk_parent.tk_key = ${value}${sameText}`,
+        `LEFT JOIN (SELECT DISTINCT ${keys} FROM ${parentOf(table)}) tk_parent ON tk_parent.tk_key = ${value}${sameText}`,
         "WHERE tk_parent.tk_key IS NULL",
       ].join(" ");
     };
@@ -34,7 +35,7 @@ export const references = defineCheck({
       sql: (table) => orphans(table, assumedColumn(name, syntax), assumedColumn(keyName, syntax)),
       async measure(database, table) {
         const [column] = await existingColumns(database, table, [name], syntax);
-        const [key] = await existingColumns(database, parent, [keyName], syntax);
+        const [key] = await existingColumns(database, parentOf(table), [keyName], syntax);
         const sql = orphans(table, column!, key!);
         return { ...(await database.violations(sql)), sql, checked: () => rows.count(database, table) };
       },

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Column, Value } from "../../model/session";
 import { defineCheck, InvalidCheck, type CheckedDatabase, type Measurement } from "../definition";
 import { checkKeys, nonBlank } from "../keys";
-import { fillPlaceholders, NO_PARTITION, PARTITION } from "../placeholders";
+import { fillPlaceholders, missingPlaceholder, usesPartition } from "../placeholders";
 import { checkedRows, parenthesised } from "../rows";
 
 export const sqlCheck = defineCheck({
@@ -25,12 +25,12 @@ export const sqlCheck = defineCheck({
       }
     }),
   prepare(spec, setting) {
-    const { partition } = setting;
+    const { partition, stagesElsewhere = false } = setting;
     const key = spec.sql === undefined ? "file" : "sql";
     const query = setting.render(spec.sql ?? setting.fileText ?? "", key);
-    const isPartitioned = query.includes(PARTITION);
-    if (isPartitioned && partition === undefined) throw new InvalidCheck(key, NO_PARTITION);
-    const rows = checkedRows({ scope: isPartitioned ? "partition" : "table" }, setting);
+    const missing = missingPlaceholder(spec, query, { stagesElsewhere, hasPartition: partition !== undefined });
+    if (missing !== undefined) throw new InvalidCheck(key, missing);
+    const rows = checkedRows({ scope: usesPartition(query) ? "partition" : "table" }, setting);
     const sql = (table: string): string => fillPlaceholders(query, table, parenthesised(partition ?? ""));
     return {
       sql,

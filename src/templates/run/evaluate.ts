@@ -1,13 +1,16 @@
 import { hintFor } from "../airflow";
 import { Fault } from "../error";
+import { STEPS_PER_ERROR } from "../limits";
 import type { Expression, ExpressionOf } from "../syntax/tree";
 import { dictMethod, memberOf } from "../values/members";
 import { compute } from "../values/minijinja";
 import { print } from "../values/print";
 import { asNumber, isTruthy, Tuple, Unknown, withParameters, type Value } from "../values/value";
+import { evaluateCall, macroOf } from "./calls";
 import { isSurvivable, placed, textAt, undefinedError } from "./faults";
 import { Setting } from "./names";
-import { evaluateBinary, evaluateCall, evaluateFilter, evaluateTest, macroOf, whenKnown } from "./operations";
+import { unknownAmong, whenKnown } from "./operands";
+import { evaluateBinary, evaluateFilter, evaluateTest } from "./operations";
 import { localNamed, type Scope } from "./run";
 
 export function evaluate(expression: Expression, scope: Scope): Value {
@@ -19,10 +22,9 @@ export function evaluate(expression: Expression, scope: Scope): Value {
 
 /** Evaluates a condition. In a sketch, one that is unknown goes the way that this rendering has chosen. */
 export function holds(condition: Expression, scope: Scope): boolean {
-  const value = evaluate(condition, scope);
-  if (!(value instanceof Unknown)) return isTruthy(value);
-  const { guesswork } = scope.run;
-  if (!guesswork) throw undefinedError(value, condition.span, scope);
+  const { guesswork, assumptions } = scope.run;
+  const truth = whenKnown([condition], scope, ([value]) => isTruthy(value!));
+  if (!guesswork || (typeof truth === "boolean" && scope.run.assumptions === assumptions)) return truth === true;
   const isNegated = condition.kind === "not";
   return isNegated !== guesswork.decide(textAt((isNegated ? condition.operand : condition).span, scope));
 }
@@ -43,8 +45,9 @@ function guarded<Result>({ span }: Expression, scope: Scope, work: () => Result)
     return budget.nested(work);
   } catch (fault) {
     const error = placed(fault, span, scope);
-    if (isSurvivable(error, scope)) return new Unknown([textAt(span, scope)], "derived");
-    throw error;
+    if (!isSurvivable(error, scope)) throw error;
+    budget.spend(STEPS_PER_ERROR);
+    return new Unknown([textAt(span, scope)], "derived");
   }
 }
 
@@ -122,7 +125,7 @@ function lookUpMember({ target, key, span }: ExpressionOf<"member">, scope: Scop
     if (owner instanceof Setting && owner.isObject)
       return definedOr(settingMember(owner, print(name, budget), scope), path);
     const value = owner instanceof Setting ? names.valueOf(owner) : owner;
-    return value instanceof Unknown ? value : definedOr(memberOf(value, name, budget), path);
+    return unknownAmong([value], [target], scope) ?? definedOr(memberOf(value, name, budget), path);
   });
 }
 

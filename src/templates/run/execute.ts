@@ -1,12 +1,13 @@
 import { Fault, TemplateError } from "../error";
 import { isLeftToEngine } from "../hive";
+import { STEPS_PER_ERROR } from "../limits";
 import type { Output } from "../source-map";
 import type { Template } from "../syntax/parse";
 import type { Expression, Node, NodeOf } from "../syntax/tree";
 import { asText, itemsOf, Unknown, type Dict, type Value } from "../values/value";
 import { evaluate, holds, printed } from "./evaluate";
 import { isSurvivable, placed, textAt, undefinedError } from "./faults";
-import { whenKnown } from "./operations";
+import { whenKnown } from "./operands";
 import { innerScope, type Scope } from "./run";
 
 export function execute(nodes: readonly Node[], scope: Scope, output: Output): void {
@@ -18,6 +19,7 @@ export function execute(nodes: readonly Node[], scope: Scope, output: Output): v
     } catch (fault) {
       const error = placed(fault, node.span, scope);
       if (!isSurvivable(error, scope)) throw error;
+      run.budget.spend(STEPS_PER_ERROR);
       run.guesswork!.report(error);
       if (node.kind !== "include") continue;
       write(

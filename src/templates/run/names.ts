@@ -1,5 +1,5 @@
 import { messageOf } from "../../model/refusal";
-import { airflowMacros, dateVariables, hasLogicalDate } from "../airflow";
+import { airflowMacros, dateVariables, hasLogicalDate, isDateObject } from "../airflow";
 import { Fault } from "../error";
 import type { Budget } from "../limits";
 import { DateTime } from "../values/dates";
@@ -47,10 +47,13 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
   const converting = new Set<string>();
   const converted = new Map<string, Value>();
   let dates: Dict | undefined;
+  let macros: Value | undefined;
 
   const variable: Names["variable"] = (name) => {
     if (name === "params") return params;
-    if (name === "macros") return macros();
+    if (name === "macros") return (macros ??= allMacros());
+    // Plain pairs come first, so that `{{ ds }}` costs no date arithmetic.
+    if (context.has(name) && !isDateObject(name)) return context.get(name);
     dates ??= dateVariables(isDatedByRun ? given.context : { ...given.variables, ...given.context });
     const date = dates.get(name);
     if (date instanceof DateTime) return date;
@@ -58,7 +61,7 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
     return (isDatedByRun ? date : undefined) ?? variables.child(name) ?? date ?? GLOBALS.get(name);
   };
 
-  const macros = (): Value => {
+  const allMacros = (): Value => {
     const own = variables.child("macros");
     const added = own && valueOf(own);
     return new Map([...airflowMacros(), ...(added instanceof Map ? added : [])]);

@@ -31,6 +31,8 @@ export interface Run {
   capture(nodes: readonly Node[], scope: Scope): string;
   /** The tag of the source that is being rendered, however deep in macros and includes. */
   sourceSpan: Span;
+  /** How often `default` has stood in for a variable that a run might be given. A condition on that is unknown. */
+  assumptions: number;
 }
 
 export interface Scope {

@@ -36,6 +36,7 @@ export function runTemplate(template: Template, { variables, budget, includes, g
     guesswork,
     names: createNames(variables, { budget, isStrict: !guesswork, render: renderParameter }),
     sourceSpan: { start: 0, end: 0 },
+    assumptions: 0,
     capture(nodes, scope) {
       const captured = output.aside();
       execute(nodes, innerScope(scope), captured);

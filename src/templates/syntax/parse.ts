@@ -1,6 +1,6 @@
 import type { Span } from "../../model/text";
 import { Fault, TemplateError } from "../error";
-import { MAX_NESTING, overLimit } from "../limits";
+import { MAX_NESTING, MAX_SYNTAX_ERRORS, overLimit } from "../limits";
 import { tagsIn, type Tag } from "../scan";
 import { parseExpression } from "./expression";
 import { parseStatement, type Statement } from "./statements";
@@ -25,6 +25,7 @@ export function parseTemplate(source: string, file: string): Template {
   const body: Node[] = [];
   const open: OpenBlock[] = [{ word: "", span: { start: 0, end: 0 }, body }];
   let error: TemplateError | undefined;
+  let errors = 0;
   let textStart = 0;
   const addText = (end: number): void => {
     if (textStart < end) open.at(-1)!.body.push({ kind: "text", span: { start: textStart, end } });
@@ -38,7 +39,7 @@ export function parseTemplate(source: string, file: string): Template {
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault;
       error ??= new TemplateError(fault.kind, fault.message, { file, span: tag.span });
-      if (fault.kind === "limit") return { file, source, body, error };
+      if (fault.kind === "limit" || ++errors > MAX_SYNTAX_ERRORS) return { file, source, body, error };
       if (tag.kind !== "statement") {
         open.at(-1)!.body.push({ kind: "output", value: { kind: "broken", span: tag.inner }, span: tag.span });
       }

@@ -6,6 +6,7 @@ import { asNumber, asText, float, PythonObject, withParameters } from "./value";
 import type { Value } from "./value";
 
 const MINUTE_MS = 60_000;
+const STEPS_PER_ZONE = 400;
 const FIELDS = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
 
 /** Airflow's names for a time as text. They are both variables and filters. */
@@ -64,6 +65,10 @@ export class DateTime extends PythonObject {
 
   member(name: string): Value | undefined {
     if (FIELDS.includes(name)) return this.fields()[FIELDS.indexOf(name)];
+    const inZone = withParameters(["tz"], ([zone], budget) => {
+      budget.spend(STEPS_PER_ZONE);
+      return this.inZone(asText(zone));
+    });
     const methods: Record<string, Value> = {
       strftime: withParameters(["format"], ([pattern]) => this.format(asText(pattern))),
       format: withParameters(["fmt"], ([pattern]) => this.format(fromPendulum(asText(pattern)))),
@@ -84,8 +89,8 @@ export class DateTime extends PythonObject {
       ),
       start_of: withParameters(["unit"], ([unit]) => this.startOf(asText(unit))),
       end_of: withParameters(["unit"], ([unit]) => this.endOf(asText(unit))),
-      in_timezone: withParameters(["tz"], ([zone]) => this.inZone(asText(zone))),
-      in_tz: withParameters(["tz"], ([zone]) => this.inZone(asText(zone))),
+      in_timezone: inZone,
+      in_tz: inZone,
     };
     return Object.hasOwn(methods, name) ? methods[name] : undefined;
   }
@@ -104,7 +109,15 @@ export class DateTime extends PythonObject {
   }
 
   private fields(): number[] {
-    return this.format("%Y %m %d %H %M %S %f").split(" ").map(Number);
+    const clock = new Date(this.time.epochMs + this.time.offsetMinutes * MINUTE_MS);
+    const day = [clock.getUTCFullYear(), clock.getUTCMonth() + 1, clock.getUTCDate()];
+    return [
+      ...day,
+      clock.getUTCHours(),
+      clock.getUTCMinutes(),
+      clock.getUTCSeconds(),
+      clock.getUTCMilliseconds() * 1000,
+    ];
   }
 
   private with(fields: readonly number[]): DateTime {

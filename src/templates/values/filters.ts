@@ -1,5 +1,5 @@
 import { Fault } from "../error";
-import type { Budget } from "../limits";
+import { STEPS_PER_DATE, type Budget } from "../limits";
 import { DATE_FORMATS, dateTimeOf } from "./dates";
 import { percentFormat } from "./format";
 import { dictMethod, memberOf, replaced } from "./members";
@@ -51,7 +51,10 @@ const ENGINE_FILTERS = new Set(
 
 export function applyFilter(name: string, subject: Value, given: Arguments, budget: Budget): Value {
   if (Object.hasOwn(FILTERS, name)) return FILTERS[name]!(subject)(given, budget);
-  if (Object.hasOwn(DATE_FORMATS, name)) return DATE_FORMATS[name]!(dateTimeOf(subject));
+  if (Object.hasOwn(DATE_FORMATS, name)) {
+    budget.spend(STEPS_PER_DATE);
+    return DATE_FORMATS[name]!(dateTimeOf(subject));
+  }
   if (!ENGINE_FILTERS.has(name)) throw new Fault(`There is no filter "${name}".`);
   if (["batch", "slice", "tojson"].includes(name)) reserveFilling(subject, given, budget);
   if (typeof subject === "string") budget.spend(subject.length / 16);

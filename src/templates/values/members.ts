@@ -1,5 +1,5 @@
 import { Fault } from "../error";
-import type { Budget } from "../limits";
+import { STEPS_PER_DATE, type Budget } from "../limits";
 import { braceFormat, zeroFilled } from "./format";
 import { argumentList, compute } from "./minijinja";
 import { joined, print } from "./print";
@@ -21,7 +21,10 @@ export function memberOf(target: Value, key: Value, budget: Budget): Value | und
     return itemsOf(target).at(key);
   }
   const name = print(key, budget);
-  if (target instanceof PythonObject) return target.member(name);
+  if (target instanceof PythonObject) {
+    budget.spend(STEPS_PER_DATE);
+    return target.member(name);
+  }
   if (target instanceof Map) return target.has(name) ? target.get(name) : dictMethod(target, name);
   if (Array.isArray(target)) return listMethod(target, name);
   return typeof target === "string" ? stringMethod(target, name) : undefined;

@@ -1,5 +1,5 @@
 import { Fault } from "../error";
-import type { Budget } from "../limits";
+import { STEPS_PER_DATE, type Budget } from "../limits";
 import { percentFormat } from "./format";
 import { compute } from "./minijinja";
 import { print } from "./print";
@@ -18,6 +18,7 @@ export function operate(operator: string, left: Value, right: Value, budget: Bud
   }
   const [one, other] = [left, right].filter((value) => value instanceof PythonObject);
   if (one && operator !== "in") {
+    budget.spend(STEPS_PER_DATE);
     const result = one.operate?.(operator, left, right) ?? other?.operate?.(operator, left, right);
     return result ?? mismatch(operator, left, right);
   }

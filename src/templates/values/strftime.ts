@@ -1,4 +1,5 @@
 import { Fault } from "../error";
+import { checkFormatLength } from "../limits";
 import { DAY_MS, type Time } from "../time";
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
@@ -28,6 +29,7 @@ const NUMBERS: Readonly<Record<string, readonly [(clock: Date) => number, number
 
 /** Python's `strftime`. It never consults this machine's time zone, so that every machine renders the same SQL. */
 export function strftime(pattern: string, time: Time): string {
+  checkFormatLength(pattern);
   const clock = new Date(time.epochMs + time.offsetMinutes * 60_000);
   return pattern.replace(/%(-?)(:z|.?)/g, (field, unpadded: string, code: string) => {
     const [read, width] = NUMBERS[code] ?? [];
@@ -64,6 +66,7 @@ const thursdayOf = (clock: Date): Date => new Date(+clock + (3 - daysSinceMonday
 
 /** Python's `strptime`, for the numeric fields: a year, month, day, hour, minute and second. */
 export function strptime(text: string, pattern: string): number[] {
+  checkFormatLength(pattern);
   const codes = ["%Y", "%m", "%d", "%H", "%M", "%S"];
   const fields = [1900, 1, 1, 0, 0, 0];
   const mismatch = new Fault(`"${text.slice(0, 40)}" does not match the format "${pattern.slice(0, 40)}".`);
@@ -89,5 +92,6 @@ const PENDULUM_TOKENS: Readonly<Record<string, string>> = {
 const PENDULUM_TOKEN = new RegExp(`\\[[^[\\]]*\\]|${Object.keys(PENDULUM_TOKENS).join("|")}`, "g");
 
 export function fromPendulum(pattern: string): string {
+  checkFormatLength(pattern);
   return pattern.replace(PENDULUM_TOKEN, (token) => PENDULUM_TOKENS[token] ?? token.slice(1, -1));
 }

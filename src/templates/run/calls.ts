@@ -1,0 +1,50 @@
+import { Fault } from "../error";
+import type { Expression, ExpressionOf } from "../syntax/tree";
+import { bind, PythonObject, Unknown, type Callable, type Value } from "../values/value";
+import { evaluate } from "./evaluate";
+import { textAt } from "./faults";
+import { argumentsOf, unknownAmong, unknownArgument } from "./operands";
+import { innerScope, type Scope } from "./run";
+
+const IS_MACRO = Symbol("is a macro of the template");
+const STEPS_PER_CALL = 10;
+
+export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"call">, scope: Scope): Value {
+  const { budget } = scope.run;
+  const value = evaluate(target, scope);
+  const missing = unknownAmong([value], [target], scope);
+  // For a function such as dbt's `ref`, the whole call says best what is missing.
+  if (missing) return target.kind === "name" ? new Unknown([textAt(span, scope)], "derived") : missing;
+  const callee = value instanceof PythonObject ? value.call?.bind(value) : value;
+  if (typeof callee !== "function") throw new Fault(`${textAt(target.span, scope)} is not a function.`);
+  const given = argumentsOf(list, scope);
+  const unknown = takesUnknowns(callee, target, scope) ? undefined : unknownArgument(given, list, scope);
+  if (unknown) return unknown;
+  budget.spend(STEPS_PER_CALL);
+  const result = callee(given, budget);
+  if (typeof result === "string") budget.allocate(result.length);
+  return result;
+}
+
+/** A macro may give an argument a default, or never use it. A sketch also keeps an unknown item in a list. */
+function takesUnknowns(callee: Callable, target: Expression, scope: Scope): boolean {
+  const isAppend = target.kind === "member" && textAt(target.key.span, scope) === "append";
+  return IS_MACRO in callee || (isAppend && scope.run.guesswork !== undefined);
+}
+
+export function macroOf({ parameters, body }: ExpressionOf<"macro">, definedIn: Scope): Callable {
+  const names = [...parameters.map(({ name }) => name), "caller"];
+  const macro: Callable = (given, budget) => {
+    if (given.positional.length > parameters.length) throw new Fault("The macro is given too many arguments.");
+    budget.spend(names.length);
+    const scope = innerScope(definedIn);
+    const values = bind(names, given);
+    for (const [index, name] of names.entries()) {
+      const fallback = parameters[index]?.fallback;
+      const omitted = (): Value => (fallback ? evaluate(fallback, scope) : new Unknown([name], "absent"));
+      scope.locals.set(name, values[index] === undefined ? omitted() : values[index]);
+    }
+    return scope.run.capture(body, scope);
+  };
+  return Object.assign(macro, { [IS_MACRO]: true });
+}

@@ -1,0 +1,44 @@
+import type { ArgumentList, Expression } from "../syntax/tree";
+import { Unknown, type Arguments, type Value } from "../values/value";
+import { evaluate } from "./evaluate";
+import { undefinedError } from "./faults";
+import type { Scope } from "./run";
+
+/** Applies an operation if all its operands are known. Otherwise the result is unknown too, or in a run an error. */
+export function whenKnown<Result>(
+  operands: readonly Expression[],
+  scope: Scope,
+  operation: (values: Value[]) => Result,
+): Result | Unknown {
+  const values = operands.map((operand) => evaluate(operand, scope));
+  return unknownAmong(values, operands, scope) ?? operation(values);
+}
+
+/** Text with a hole in it counts as unknown. Throws in a run, at the operand that is undefined. */
+export function unknownAmong(
+  values: readonly Value[],
+  operands: readonly Expression[],
+  scope: Scope,
+): Unknown | undefined {
+  const { guesswork, budget } = scope.run;
+  const variables = values.flatMap((value, index) => {
+    if (value instanceof Unknown && !guesswork) throw undefinedError(value, operands[index]!.span, scope);
+    if (value instanceof Unknown) return value.variables;
+    if (typeof value !== "string" || !guesswork) return [];
+    budget.allocate(value.length);
+    return guesswork.variablesIn(value);
+  });
+  return variables.length > 0 ? new Unknown([...new Set(variables)], "derived") : undefined;
+}
+
+export function argumentsOf({ positional, named }: ArgumentList, scope: Scope): Arguments {
+  return {
+    positional: positional.map((argument) => evaluate(argument, scope)),
+    named: new Map(named.map(([name, argument]) => [name, evaluate(argument, scope)])),
+  };
+}
+
+export function unknownArgument(given: Arguments, list: ArgumentList, scope: Scope): Unknown | undefined {
+  const operands = [...list.positional, ...list.named.map(([, argument]) => argument)];
+  return unknownAmong([...given.positional, ...given.named.values()], operands, scope);
+}

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { extractLineage } from "../../src/lineage/extract";
+
+const tables = (sources, sinks) => ({ sources: new Set(sources), sinks: new Set(sinks) });
+
+test.each([
+  ["SELECT * FROM a JOIN b ON true", {}, tables(["a", "b"], [])],
+  ["WITH e AS (SELECT * FROM raw.Events) INSERT INTO c.s.t SELECT * FROM e", {}, tables(["raw.Events"], ["c.s.t"])],
+  [
+    "CREATE TABLE t AS SELECT * FROM a; MERGE INTO u USING s ON true WHEN MATCHED THEN DELETE",
+    {},
+    tables(["a", "s"], ["t", "u"]),
+  ],
+  ["SELECT * FROM `p.d.t`", { dialect: "bigquery" }, tables(["p.d.t"], [])],
+  ["INSERT INTO t SELECT '{{1,2},{3,4}}' FROM a", { dialect: null }, tables(["a"], ["t"])],
+  [
+    "INSERT INTO ${t} SELECT * FROM {{ params.s }}",
+    { variables: { params: { s: "a", t: "b" } } },
+    tables(["a"], ["b"]),
+  ],
+  ["SELECT * FROM a_{{ ds_nodash }}", { variables: { ds: "2026-01-02" } }, tables(["a_20260102"], [])],
+  ["SELECT * FROM a, {{ b }} WHERE d = '{{ ds }}'", { variables: {} }, tables(["a"], [])],
+])("%s gives its tables", (sql, options, expected) => expect(extractLineage(sql, options)).toEqual(expected));
+
+test.each([
+  ["", {}, /^SQL string is empty$/],
+  [" \n\t", {}, /^SQL string is empty$/],
+  ["NOT SQL", {}, /^Failed to parse SQL: .+ at line 1, column 1$/],
+  ["SELECT 1;\nSELECT 'open", {}, /^Failed to parse SQL: .+ at line 2, column 8$/],
+  [
+    "SELECT * FROM {{ params.table }}",
+    {},
+    /^SQL contains Jinja template expressions; provide explicit sources\/sinks$/,
+  ],
+  ["SELECT {{ a | }}", { variables: {} }, /^Failed to parse SQL: Template syntax: .+ at line 1, column 8$/],
+  ["{% for a in range(10 ** 9) %}{% endfor %}", { variables: {} }, /^Failed to parse SQL: .+ limit of 500,000 steps/],
+])("%j is refused", (sql, options, message) => expect(() => extractLineage(sql, options)).toThrow(message));
