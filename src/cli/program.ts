@@ -4,11 +4,21 @@ import { audit } from "./commands/audit";
 import { check } from "./commands/check";
 import { connections } from "./commands/connections";
 import { exportGroup } from "./commands/export";
+import { init } from "./commands/init";
 import { lineage } from "./commands/lineage";
 import { run } from "./commands/run";
 import { signals } from "./commands/signals";
 
-const COMMANDS: readonly (Command | CommandGroup)[] = [lineage, check, run, audit, signals, connections, exportGroup];
+const COMMANDS: readonly (Command | CommandGroup)[] = [
+  init,
+  lineage,
+  check,
+  run,
+  audit,
+  signals,
+  connections,
+  exportGroup,
+];
 
 const EXIT_CODES = `
 Exit codes:

@@ -1,0 +1,68 @@
+import { engineOfScheme, settingName, splitUrl, spreadUrl, URL_HINT } from "../../config/connection-url";
+import { fill, hasReference, type Env } from "../../config/env";
+import type { ConnectionKeys } from "../../config/schema";
+import { ENGINES, type ConnectionSettings, type Engine } from "../../model/connection";
+import { Refusal } from "../../model/refusal";
+
+export interface NewConnection {
+  readonly keys: ConnectionKeys;
+  /** The variables that stand in for the secrets that the URL held. */
+  readonly variables: readonly string[];
+}
+
+const SECRET_SETTING = /password$|passphrase$|^token$|^private_key$/;
+const PASSWORD_IN_LOGIN = /^(.*?:\/\/[^:/?]*):[^/?]*@/s;
+
+/** Those that the engines' own clients read, so they may be set already. */
+const USUAL_VARIABLES: Readonly<Record<string, string>> = {
+  POSTGRES_PASSWORD: "PGPASSWORD",
+  MYSQL_PASSWORD: "MYSQL_PWD",
+};
+
+/** No message repeats the URL, which may hold a password. */
+export function connectionFor(url: string | undefined, env: Env): NewConnection {
+  if (url === undefined) return { keys: { type: "sqlite", path: "local.db" }, variables: [] };
+  const isVariable = /^\$\{env:\w+\}$/.test(url);
+  const { type, path, password, options } = settingsOf(isVariable ? fill(url, env, "--url") : url);
+  if (type === "sqlite") return { keys: { type, path: path! }, variables: [] };
+  if (isVariable) return { keys: { type, url, protected: true }, variables: [] };
+
+  const secrets = Object.entries({ password, ...options }).filter(
+    ([name, value]) => value && SECRET_SETTING.test(name),
+  );
+  const variables: string[] = [];
+  const references = secrets.map(([name, value]) => {
+    if (/^\$\{env:\w+\}$/.test(value!)) return [name, value!] as const;
+    const variable = `${type}_${name}`.toUpperCase();
+    variables.push(USUAL_VARIABLES[variable] ?? variable);
+    return [name, `\${env:${variables.at(-1)}}`] as const;
+  });
+  const { password: reference, ...secretOptions } = Object.fromEntries(references);
+  const hidden = { password: reference, ...(Object.keys(secretOptions).length > 0 && { options: secretOptions }) };
+  return { keys: { type, url: withoutSecrets(url.trim()), ...hidden, protected: true }, variables };
+}
+
+function settingsOf(url: string): ConnectionSettings {
+  const parts = splitUrl(url);
+  if (!parts) throw new Refusal("usage", `--url ${URL_HINT}.`);
+  const type: Engine | undefined = engineOfScheme(parts.scheme);
+  if (!type)
+    throw new Refusal("usage", `--url must start with one of ${ENGINES.map((name) => `${name}://`).join(", ")}.`);
+  const settings = spreadUrl({ id: "default", type, url, protected: false });
+  if (type === "sqlite" && !settings.path)
+    throw new Refusal("usage", "--url names no file, as sqlite:///shop.db does.");
+  if (hasReference(`${parts.user}:`))
+    throw new Refusal("usage", "Give --url as one variable, or with its user spelt out.");
+  return settings;
+}
+
+function withoutSecrets(url: string): string {
+  const [address, ...query] = url.replace(PASSWORD_IN_LOGIN, "$1@").split("?");
+  const isSecret = (pair: string): boolean =>
+    [...new URLSearchParams(pair).keys()].map(settingName).some((name) => SECRET_SETTING.test(name));
+  const kept = query
+    .join("?")
+    .split("&")
+    .filter((pair) => pair && !isSecret(pair));
+  return kept.length > 0 ? `${address}?${kept.join("&")}` : address!;
+}
