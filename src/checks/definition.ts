@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { ExecutionContext } from "../model/context";
 import type { Rows } from "../model/session";
 import type { CheckSyntax } from "./syntax";

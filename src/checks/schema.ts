@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CheckDefinition, CheckSetting, Probe } from "./definition";
 import { acceptedValues } from "./types/accepted-values";
 import { expression } from "./types/expression";

@@ -8,6 +8,8 @@ interface EngineSyntax {
   matches(value: string, regex: string, quote: (text: string) => string): string;
   /** A date or timestamp as seconds since the epoch, or as ISO 8601 text with its offset if it has one. */
   instant(time: string): string;
+  /** The same for a column that the engine shows in the session's zone without saying so. */
+  zonedInstant?(column: string): string;
   /** Text as it must be compared for "a" to differ from "A" and from "a ". */
   exactText?(text: string): string;
   timeLiteral?(quoted: string): string;
@@ -43,6 +45,7 @@ const SYNTAX: Readonly<Record<Engine, EngineSyntax>> = {
   mysql: {
     matches: (value, regex, quote) => `CONVERT(${value} USING utf8mb4) REGEXP ${quote(`(?-i)${regex}`)}`,
     instant: (time) => time,
+    zonedInstant: (column) => `UNIX_TIMESTAMP(${column})`,
     exactText: (text) => `CAST(CONVERT(${text} USING utf8mb4) AS BINARY)`,
   },
   trino: {

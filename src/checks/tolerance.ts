@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const PERCENTAGE = /^(?:100(?:\.0+)?|\d{1,2}(?:\.\d+)?|\.\d+) ?%$/;
 const HINT = 'A tolerance is a whole number of rows, such as 5, or a percentage from "0%" to "100%".';

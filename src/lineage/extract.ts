@@ -1,9 +1,13 @@
 import { positionsIn } from "../model/text";
-import { dialectNamed } from "../sql/dialect";
-import { displayName } from "../sql/names";
+import { dialectNamed, type Dialect } from "../sql/dialect";
+import { displayName, parseTableName, tableKey } from "../sql/names";
 import { hasTemplate } from "../templates/scan";
+import { holesIn } from "../templates/sketch";
 import { templateVariables } from "../templates/variables";
+import { analyseColumns, columnEdges, type ColumnEdge } from "./columns/analyse";
+import type { SchemaLookup } from "./columns/catalog";
 import type { TableUse } from "./script-lineage";
+import { analyseScript } from "./tables";
 import { analyseTemplate, type TemplatedLineage } from "./templated";
 
 export interface LineageOptions {
@@ -11,6 +15,11 @@ export interface LineageOptions {
   readonly dialect?: string | null;
   /** What templates may use. A table whose name depends on anything else is left out. */
   readonly variables?: Readonly<Record<string, unknown>>;
+}
+
+export interface ColumnLineageOptions extends LineageOptions {
+  /** The columns of each table, for expanding `*` and for telling whose a column is. */
+  readonly schema?: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface LineageResult {
@@ -23,6 +32,28 @@ export function extractLineage(sql: string, options: LineageOptions = {}): Linea
   const { sources, sinks } = analyseOrThrow(sql, options);
   const names = (tables: readonly TableUse[]): Set<string> => new Set(tables.map(({ name }) => displayName(name)));
   return { sources: names(sources), sinks: names(sinks) };
+}
+
+/** The source columns that each written column's value is computed from. */
+export function extractColumnLineage(sql: string, options: ColumnLineageOptions = {}): ColumnEdge[] {
+  const { script, sketch } = analyseOrThrow(sql, options);
+  const { dialect } = script;
+  const schema = options.schema && schemaLookup(options.schema, dialect);
+  const scripts = [script, ...sketch.alternatives.map(({ text }) => analyseScript(text, { dialect }).script)];
+  const edges = scripts.flatMap((variant) => columnEdges(analyseColumns(variant, { schema })));
+  if (sketch.holes.length === 0 && scripts.length === 1) return edges;
+  const isNamed = ({ source, sink }: ColumnEdge): boolean =>
+    holesIn(`${source.column} ${sink.column}`, sketch).length === 0;
+  return [...new Map(edges.filter(isNamed).map((edge) => [JSON.stringify(edge), edge])).values()];
+}
+
+/** A table is found under the name that results give it, or under any other spelling of it. */
+function schemaLookup(schema: NonNullable<ColumnLineageOptions["schema"]>, dialect: Dialect): SchemaLookup {
+  const byName = new Map(Object.entries(schema));
+  const byKey = new Map(
+    [...byName].map(([name, columns]) => [tableKey(parseTableName(name, dialect), dialect), columns]),
+  );
+  return ({ name, key }) => byKey.get(key) ?? byName.get(displayName(name));
 }
 
 function analyseOrThrow(sql: string, { dialect, variables }: LineageOptions): TemplatedLineage {

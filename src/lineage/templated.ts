@@ -27,7 +27,7 @@ export type TemplatedOptions = AnalyseOptions &
 /** Never throws. */
 export function analyseTemplate(source: string, options: TemplatedOptions): TemplatedLineage {
   const sketch = options.template === false ? plainSketch(source, options.file) : sketchTemplate(source, options);
-  if (sketch.text === source && !sketch.failure) return { ...analyseScript(source, options), sketch };
+  if (sketch.text === source && !sketch.failure) return Object.assign(analyseScript(source, options), { sketch });
   const lineage = [sketch, ...sketch.alternatives]
     .map((variant) => inSource(analyseScript(variant.text, options), variant, sketch))
     .reduce(merged);

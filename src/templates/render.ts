@@ -30,7 +30,7 @@ export function renderTemplate(source: string, { variables, file = "", readFile 
 }
 
 export function verbatim(source: string, file = ""): Rendered {
-  return { ...identityMap(file), text: source, files: [] };
+  return Object.assign(identityMap(file), { text: source, files: [] });
 }
 
 export function includedFiles({ wanted }: Includes): string[] {

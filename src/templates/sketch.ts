@@ -60,7 +60,7 @@ export function sketchTemplate(source: string, options: SketchOptions): Sketch {
 
 /** The sketch of a text that is not treated as a template. */
 export function plainSketch(source: string, file?: string): Sketch {
-  return { ...verbatim(source, file), holes: [], alternatives: [], wanted: [] };
+  return Object.assign(verbatim(source, file), { holes: [], alternatives: [], wanted: [] });
 }
 
 /** The holes in a piece of a sketch's text, such as a table's name. */

@@ -7,6 +7,14 @@ import { dialectNamed } from "../../src/sql/dialect";
 import { quoteIdentifier, quoteString } from "../../src/sql/names";
 
 const TIME_TYPES = { mysql: "DATETIME", trino: "TIMESTAMP(6)" };
+/** A type that holds an instant, midnight UTC on 2 January in it, and how to move the session nine hours east. */
+const ZONED_TIMES = {
+  sqlite: ["TEXT", "'2026-01-02T09:00:00+09:00'), ('2026-01-02T10:00:00+12:00'", "SELECT 1"],
+  postgres: ["timestamptz", "'2026-01-02 09:00:00'", "SET TIME ZONE 'Asia/Tokyo'"],
+  mysql: ["TIMESTAMP NULL", "'2026-01-02 09:00:00'", "SET time_zone = '+09:00'"],
+  trino: ["TIMESTAMP(6) WITH TIME ZONE", "TIMESTAMP '2026-01-02 09:00:00 Asia/Tokyo'", "SET TIME ZONE 'Asia/Tokyo'"],
+  spark: ["TIMESTAMP", "TIMESTAMP '2026-01-02 09:00:00'", "SET TIME ZONE 'Asia/Tokyo'"],
+};
 const day = (text) => ({ type: "DATE", text });
 const time = (text) => ({ type: "TIMESTAMP", text });
 
@@ -164,6 +172,22 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
       [{ column: "seen", max_age: "5200w", where: "id IS NULL" }, {}, "failed 1"],
     ])("freshness of %j in %j ends %s", async (spec, context, expected) => {
       expect(await verdict({ type: "freshness", ...spec }, { context })).toBe(expected);
+    });
+
+    test.skipIf(!ZONED_TIMES[engine])("freshness is the same in any session's time zone", async () => {
+      const [type, value, setZone] = ZONED_TIMES[engine];
+      await session.execute(setZone);
+      await session.execute(`CREATE TABLE moments (zoned ${type})`);
+      await session.execute(`INSERT INTO moments VALUES (${value})`);
+      const aged = (column, table, max_age) =>
+        verdict({ type: "freshness", column, max_age }, { table, context: { ds: "2026-01-02" } });
+      const verdicts = [
+        await aged("zoned", "moments", "24h"),
+        await aged("zoned", "moments", "23h"),
+        ...(engine === "spark" ? [] : [await aged("seen", "orders", "24h"), await aged("seen", "orders", "23h")]),
+      ];
+      await session.reset();
+      expect(verdicts).toEqual(verdicts.map((_, index) => (index % 2 === 0 ? "passed 0" : "failed 1")));
     });
 
     test("an empty table fails row_count, whatever the percentage", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { extractLineage } from "../../src/lineage/extract";
+import { extractColumnLineage, extractLineage } from "../../src/lineage/extract";
 
 const tables = (sources, sinks) => ({ sources: new Set(sources), sinks: new Set(sinks) });
 
@@ -34,4 +34,27 @@ test.each([
   ],
   ["SELECT {{ a | }}", { variables: {} }, /^Failed to parse SQL: Template syntax: .+ at line 1, column 8$/],
   ["{% for a in range(10 ** 9) %}{% endfor %}", { variables: {} }, /^Failed to parse SQL: .+ limit of 500,000 steps/],
-])("%j is refused", (sql, options, message) => expect(() => extractLineage(sql, options)).toThrow(message));
+])("%j is refused", (sql, options, message) => {
+  expect(() => extractLineage(sql, options)).toThrow(message);
+  expect(() => extractColumnLineage(sql, options)).toThrow(message);
+});
+
+test.each([
+  ["INSERT INTO t SELECT a + b AS c FROM s WHERE d", {}, ["s.a > t.c", "s.b > t.c"]],
+  ["CREATE TABLE t AS SELECT * FROM s", {}, ["s.* > t.*"]],
+  ["CREATE TABLE t AS SELECT a FROM s, u", {}, ["null.a > t.a"]],
+  ["CREATE TABLE t AS SELECT * FROM S", { dialect: "postgres", schema: { "public.s": ["a"] } }, ["S.a > t.a"]],
+  ['CREATE TABLE t AS SELECT * FROM "S"', { dialect: "postgres", schema: { S: ["a"] } }, ["S.a > t.a"]],
+  [
+    "CREATE TABLE t AS SELECT k, {{ 'a' if x else 'b' }} AS c FROM s",
+    { variables: {} },
+    ["s.k > t.k", "s.a > t.c", "s.b > t.c"],
+  ],
+  ["CREATE TABLE t AS SELECT k, {{ v }} AS c, k AS {{ n }} FROM s", { variables: {} }, ["s.k > t.k"]],
+  ["CREATE TABLE t AS SELECT k FROM {{ s }}", { variables: {} }, ["null.k > t.k"]],
+])("%s gives its column edges", (sql, options, expected) => {
+  const edges = extractColumnLineage(sql, options);
+  expect(edges.map(({ source, sink }) => `${source.table}.${source.column} > ${sink.table}.${sink.column}`)).toEqual(
+    expected,
+  );
+});

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineCheck } from "../definition";
 import { columnKey, typedCheckKeys } from "../keys";
 import { exactValue, literalFor } from "../literal";

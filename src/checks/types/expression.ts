@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineCheck } from "../definition";
 import { nonBlank, typedCheckKeys } from "../keys";
 import { checkedRows, parenthesised } from "../rows";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ExecutionContext } from "../../model/context";
 import { DURATION_HINT, durationSeconds } from "../../model/duration";
 import type { Value } from "../../model/session";
@@ -43,8 +43,9 @@ export const freshness = defineCheck({
   },
 });
 
-function newest({ sql, kind }: CheckedColumn, syntax: CheckSyntax): string {
+function newest({ sql, kind, zoned }: CheckedColumn, syntax: CheckSyntax): string {
   if (syntax.coerce) return `MAX(${syntax.coerce.time(sql)})`;
+  if (zoned && syntax.zonedInstant) return `MAX(${syntax.zonedInstant(sql)})`;
   return kind === "time" ? syntax.instant(`MAX(${sql})`) : `MAX(${sql})`;
 }
 

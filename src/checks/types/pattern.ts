@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../model/refusal";
 import { hasTemplate } from "../../templates/scan";
 import { defineCheck, InvalidCheck } from "../definition";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseTime } from "../../templates/time";
 import type { CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";

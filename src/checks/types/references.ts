@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { assumedColumn, existingColumns, type CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";
 import { columnKey, nonBlank, typedCheckKeys } from "../keys";

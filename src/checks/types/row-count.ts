@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../model/text";
 import { defineCheck } from "../definition";
 import { requireBounds, typedCheckKeys } from "../keys";

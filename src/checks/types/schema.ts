@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { columnsNamed } from "../columns";
 import { defineCheck } from "../definition";
 import { columnsKey, typedCheckKeys } from "../keys";

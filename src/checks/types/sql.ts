@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Column, Value } from "../../model/session";
 import { defineCheck, InvalidCheck, type CheckedDatabase, type Measurement } from "../definition";
 import { checkKeys, nonBlank } from "../keys";
