@@ -81,6 +81,8 @@ export interface Change extends TokenRange {
 export interface Write {
   readonly verb: "create" | "insert" | "update" | "delete" | "load";
   readonly target: TableRelation;
+  /** The name or alias after UPDATE or DELETE, when `target` is the relation in FROM that it refers to. */
+  readonly referredAs?: Name;
   readonly effect: "appends" | "modifies" | "replaces";
   /** The inside of the brackets that name or define the columns. */
   readonly columns?: TokenRange;

@@ -80,7 +80,7 @@ function parseUpdate(cursor: Cursor): Change {
   }
   if (first && byTarget.size === 0) byTarget.set(restated ?? first, []);
   for (const [target, assignments] of byTarget)
-    writes.unshift({ verb: "update", target, effect: "modifies", assignments });
+    writes.unshift({ verb: "update", target, referredAs: restated && first?.name, effect: "modifies", assignments });
   return { kind: "change", from, to: cursor.index, relations, writes, clauses, returning };
 }
 
@@ -109,7 +109,12 @@ function parseDelete(cursor: Cursor): Change {
   for (const table of tablesIn(named)) {
     const restated = table.alias ? undefined : findTable(cursor, joined, table.name);
     if (!restated) relations.unshift(table);
-    writes.push({ verb: "delete", target: restated ?? table, effect: isWhole ? "replaces" : "modifies" });
+    writes.push({
+      verb: "delete",
+      target: restated ?? table,
+      referredAs: restated && table.name,
+      effect: isWhole ? "replaces" : "modifies",
+    });
   }
   return { kind: "change", from, to: cursor.index, relations, writes, clauses, returning };
 }

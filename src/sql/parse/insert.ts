@@ -118,7 +118,7 @@ function parseConflictActions(cursor: Cursor, write: Draft, clauses: Clause[]): 
     if (cursor.take("ON", "CONSTRAINT")) parseUntil(cursor, ["UPDATE", "ON", "RETURNING"]);
     if (!cursor.take("UPDATE")) continue;
     write.assignments = [...(write.assignments ?? []), ...parseAssignments(cursor)];
-    if (cursor.take("WHERE")) clauses.push({ kind: "other", expression: parseList(cursor) });
+    if (cursor.take("WHERE")) clauses.push({ kind: "filter", expression: parseList(cursor) });
   }
 }
 

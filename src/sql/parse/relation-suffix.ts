@@ -42,6 +42,9 @@ function takeModifier(cursor: Cursor, relation: Relation, clauses: Clause[]): bo
       // It may be a whole clause as well as an alias.
       return cursor.take("hole");
     case "WITH":
+      // OPENJSON declares its columns here; after a table it is hints.
+      if (next === "(" && relation.kind === "function")
+        relation.columnAliases = identifiersIn(cursor.tokens, cursor.index + 1);
       return next === "(" ? takeThroughGroup(cursor, 1, clauses) : takePosition(cursor, relation);
     case "AT":
     case "BEFORE":
@@ -109,7 +112,7 @@ function takePosition(cursor: Cursor, relation: Relation): boolean {
 }
 
 function takeAlias(cursor: Cursor, relation: Relation): boolean {
-  if (relation.alias || relation.columnAliases) return false;
+  if (relation.alias) return false;
   const isExplicit = cursor.peek() === "AS" && !startsQuery(cursor.tokens, cursor.index + 1) && cursor.take("AS");
   if (isExplicit ? cursor.has(NAMEABLE) || cursor.peek() === "string" : atBareAlias(cursor)) {
     relation.alias = identifierAt(cursor.tokens, cursor.index++);

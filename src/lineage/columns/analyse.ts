@@ -1,0 +1,137 @@
+import { isConstraint, splitAtCommas } from "../../sql/expressions/lists";
+import { displayName } from "../../sql/names";
+import { identifierAt } from "../../sql/parse/name";
+import { Tokens } from "../../sql/tokens/tokens";
+import type { Expression, Name, Statement } from "../../sql/tree";
+import type { ResolvedScript } from "../resolved-script";
+import type { Mention, TableUse } from "../script-lineage";
+import { Catalog, type Content, type SchemaLookup } from "./catalog";
+import { originsOf, type Column, type Hop, type Origin } from "./column";
+import { traceQuery } from "./query";
+import { traceSubqueries } from "./select";
+import { columnsOf, type Shape } from "./shape";
+import { Tracer, type ColumnReference, type RangeReference, type ScopeSpan } from "./tracer";
+
+/** The columns of one sink, or of the script's last bare query. */
+export interface Output {
+  /** Those that cannot be named are together in one column, `*`. */
+  readonly columns: readonly Hop[];
+  /** `columns` are all of the table's, in order. */
+  readonly complete: boolean;
+  /** Columns that only filter, join, group or order. See `indirectOrigins`. */
+  readonly filters: readonly Column[];
+}
+
+export interface SinkOutput extends Output {
+  readonly table: TableUse;
+}
+
+export interface ColumnLineage {
+  readonly outputs: readonly SinkOutput[];
+  readonly result: Output | undefined;
+  /** Every column that the text names: in values, conditions, USING, ORDER BY, SET and an INSERT's list. */
+  readonly references: readonly ColumnReference[];
+  readonly qualifiers: readonly RangeReference[];
+  /** Every column that the text defines. */
+  readonly hops: readonly Hop[];
+  readonly scopes: readonly ScopeSpan[];
+}
+
+export interface ColumnEdge {
+  /** A null table cannot be told, and a `*` is not expanded. */
+  readonly source: { readonly table: string | null; readonly column: string };
+  readonly sink: { readonly table: string; readonly column: string };
+}
+
+/** Follows every column of a script. This costs several times what its tables did, so ask only when needed. */
+export function analyseColumns(
+  script: ResolvedScript,
+  { schema }: { readonly schema?: SchemaLookup } = {},
+): ColumnLineage {
+  const tracer = new Tracer(script, new Catalog(script.dialect, schema), new Tokens("", 0));
+  let result: Output | undefined;
+  for (const statement of script.statements) {
+    tracer.begin(statement.tokens);
+    const shape = traceStatement(tracer, statement);
+    if (shape?.fields.length && !statement.routine) result = resultOf(shape, statement);
+  }
+  const { references, qualifiers, hops, scopes } = tracer;
+  const outputs = [...tracer.catalog.contents.values()].filter(({ table }) => table.kind === "table").map(outputOf);
+  return { outputs, result, references, qualifiers, hops, scopes };
+}
+
+/** Direct edges only, from source columns to sink columns. */
+export function columnEdges({ outputs }: ColumnLineage): ColumnEdge[] {
+  return outputs.flatMap(({ table, columns }) =>
+    columns.flatMap((hop) =>
+      originsOf([hop]).map(({ table: source, column }) => ({
+        source: { table: source && displayName(source.name), column },
+        sink: { table: displayName(table.name), column: hop.name },
+      })),
+    ),
+  );
+}
+
+/** The table columns that decide which rows there are. One may be a direct origin too. */
+export function indirectOrigins({ filters }: Output): Origin[] {
+  return originsOf(filters);
+}
+
+function traceStatement(tracer: Tracer, statement: Statement): Shape | undefined {
+  const { action } = statement;
+  const mentionOf = (name: Name): Mention | undefined => tracer.script.bindings.get(name)?.mention;
+  if (action.kind === "query") return traceQuery(tracer, action.query, undefined);
+  if (action.kind === "other") traceSubqueries(tracer, action.expression, tracer.openScope(undefined, statement));
+  if (action.kind === "alter") alterColumns(tracer, mentionOf(action.name), action.changes);
+  for (const pair of action.kind === "rename" ? action.pairs : action.kind === "swap" ? [action.names] : []) {
+    const [old, next] = (
+      action.kind === "swap" && !tracer.catalog.contents.has(mentionOf(pair[0])?.key ?? "") ? pair.toReversed() : pair
+    ).map(mentionOf);
+    if (old && next) tracer.catalog.move(old, next);
+  }
+  return undefined;
+}
+
+function alterColumns({ tokens, catalog }: Tracer, table: Mention | undefined, changes: Expression): void {
+  let verb = "";
+  for (const item of table ? splitAtCommas(tokens, changes) : []) {
+    let { from } = item;
+    // T-SQL and Snowflake say ADD once for several columns.
+    if (/^(ADD|DROP|RENAME|ALTER|MODIFY|SET|CHANGE|OWNER|ENABLE|DISABLE)$/.test(tokens.upper(from)))
+      verb = tokens.upper(from++);
+    while (/^(COLUMNS?|IF|NOT|EXISTS)$/.test(tokens.upper(from))) from++;
+    const columns =
+      tokens.at(from) === "("
+        ? splitAtCommas(tokens, { from: from + 1, to: tokens.partner(from) })
+        : [{ from, to: item.to }];
+    for (const column of columns.filter(
+      (column) => column.from < column.to && !isConstraint(tokens, column) && tokens.at(column.from) !== "PARTITION",
+    )) {
+      const name = identifierAt(tokens, column.from);
+      if (verb === "ADD") catalog.alter(table!, undefined, name);
+      if (verb === "DROP") catalog.alter(table!, name, undefined);
+      if (verb === "RENAME" || verb === "CHANGE")
+        catalog.alter(table!, name, identifierAt(tokens, column.from + (verb === "RENAME" ? 2 : 1)));
+    }
+  }
+}
+
+function outputOf({ table, columns, open, filters, order }: Content): SinkOutput {
+  const named = (order ?? [...columns.keys()]).map((key) => columns.get(key)!.column);
+  const star: Hop[] =
+    open.length > 0 ? [{ kind: "hop", name: "*", span: table.span, inputs: open.flatMap(columnsOf) }] : [];
+  return { table, columns: [...star, ...named], complete: order !== undefined && star.length === 0, filters };
+}
+
+function resultOf({ fields, filters }: Shape, { tokens, from }: Statement): Output {
+  const columns = fields.map((field): Hop => {
+    if (field.kind === "named" && field.column.kind === "hop") return field.column;
+    return {
+      kind: "hop",
+      name: field.kind === "named" ? field.name : "*",
+      span: tokens.span(from),
+      inputs: columnsOf(field),
+    };
+  });
+  return { columns, complete: fields.every((field) => field.kind === "named"), filters };
+}

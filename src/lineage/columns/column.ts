@@ -1,0 +1,46 @@
+import type { Span } from "../../model/text";
+import type { TableUse } from "../script-lineage";
+
+/** A value on its way from tables to a sink. A recursive CTE makes the graph cyclic. */
+export type Column = Origin | Hop;
+
+/** A column of a persistent table. */
+export interface Origin {
+  readonly kind: "origin";
+  /** Null when its owner cannot be told. */
+  readonly table: TableUse | null;
+  /** `*` stands for columns that are not known. */
+  readonly column: string;
+  /** With no table: those that it may belong to. */
+  readonly candidates?: readonly TableUse[];
+}
+
+/** A column that the script computes: of a select list, a CTE, a temporary table or a sink. `*` passes it on as it is. */
+export interface Hop {
+  readonly kind: "hop";
+  readonly name: string;
+  /** Where it is named. */
+  readonly span: Span;
+  readonly expression?: Span;
+  /** The CTE, alias or table that it belongs to. */
+  readonly owner?: string;
+  readonly inputs: readonly Column[];
+}
+
+/** The table columns behind some columns, each once. */
+export function originsOf(columns: readonly Column[]): Origin[] {
+  const origins = new Map<string, Origin>();
+  const seen = new Set<Column>();
+  const pending = columns.toReversed();
+  for (let column = pending.pop(); column; column = pending.pop()) {
+    if (seen.has(column)) continue;
+    seen.add(column);
+    if (column.kind === "hop") for (const input of column.inputs.toReversed()) pending.push(input);
+    else if (!origins.has(identityOf(column))) origins.set(identityOf(column), column);
+  }
+  return [...origins.values()];
+}
+
+function identityOf({ table, column }: Origin): string {
+  return `${table?.key ?? ""}\n${column.toLowerCase()}`;
+}

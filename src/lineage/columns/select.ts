@@ -1,0 +1,140 @@
+import { inside, pathAt, splitAtCommas } from "../../sql/expressions/lists";
+import { impliedName, readSelectList, type StarItem, type ValueItem } from "../../sql/expressions/select-list";
+import { identifierAt } from "../../sql/parse/name";
+import type { TokenRange } from "../../sql/tokens/tokens";
+import { HOLE_PREFIX } from "../../sql/tokens/words";
+import type { Clause, Expression, Identifier, Select } from "../../sql/tree";
+import { applyWrite } from "./change";
+import { addRelations } from "./relation";
+import { findIn, type Scope } from "./scope";
+import { columnsOf, MAX_WIDTH, open, origin, without, type Field, type Named, type Shape } from "./shape";
+import { bundle, type Tracer } from "./tracer";
+
+export function traceSelect(
+  tracer: Tracer,
+  select: Select,
+  outer: Scope | undefined,
+  owner: string | undefined,
+): Shape {
+  const scope = tracer.openScope(outer, select);
+  addRelations(tracer, select.relations, scope);
+  for (const { kind, expression } of select.clauses) if (kind === "window") defineWindows(tracer, expression, scope);
+  const listed = select.list ? traceList(tracer, select.list, scope, owner) : scope.fields;
+  const fields = listed.length > MAX_WIDTH ? [open([null])] : listed;
+  traceClauses(tracer, select.clauses, scope, fields);
+  const passesRows = fields.some((field) => field.kind === "open" || field.column.kind === "origin");
+  const fallbacks = passesRows
+    ? [...new Set(scope.ranges.flatMap(({ shape }) => shape.fallbacks))].slice(0, MAX_WIDTH)
+    : [];
+  const shape = { fields, fallbacks, filters: [bundle(scope.filters, tracer.tokens.span(select.from, select.to))] };
+  if (select.into) applyWrite(tracer, select.into, shape);
+  return shape;
+}
+
+export function traceClauses(
+  tracer: Tracer,
+  clauses: readonly Clause[],
+  scope: Scope,
+  selected: readonly Field[] = [],
+): void {
+  for (const { kind, expression } of clauses) {
+    if (kind === "filter") tracer.filterBy(expression, scope);
+    else if (kind === "other") traceSubqueries(tracer, expression, scope);
+  }
+  for (const field of selected) if (field.kind === "named") scope.aliases.set(field.key, field.column);
+  for (const { kind, expression } of clauses) if (kind === "order") tracer.filterBy(expression, scope);
+}
+
+/** For syntax that we do not know, whose words need not be columns. */
+export function traceSubqueries(tracer: Tracer, expression: Expression, scope: Scope): void {
+  for (const query of expression.subqueries)
+    tracer.filterBy({ from: query.from, to: query.from + 1, subqueries: [query] }, scope);
+}
+
+function defineWindows(tracer: Tracer, clause: Expression, scope: Scope): void {
+  const { tokens } = tracer;
+  for (const { from } of splitAtCommas(tokens, tracer.prepare(clause))) {
+    const keys = tokens.at(from + 2) === "(" ? inside(tokens, from + 2) : { from: from + 2, to: from + 3 };
+    const base = scope.windows.get(tracer.keyOf(identifierAt(tokens, keys.from)));
+    const skipsFirst = base !== undefined || /^(ROWS|RANGE|GROUPS)$/.test(tokens.upper(keys.from));
+    const own = tracer.inputs({ ...keys, from: keys.from + Number(skipsFirst) }, scope);
+    scope.windows.set(tracer.keyOf(identifierAt(tokens, from)), [...(base ?? []), ...own]);
+  }
+}
+
+/** A select list, a RETURNING or an OUTPUT. */
+export function traceList(tracer: Tracer, list: Expression, scope: Scope, owner: string | undefined): Field[] {
+  const { items, distinctOn } = readSelectList(tracer.tokens, tracer.prepare(list), tracer.dialect);
+  const later: Named[] = [];
+  const fields = items.flatMap((item): readonly Field[] => {
+    if (item.kind === "star") return traceStar(tracer, item, scope, owner);
+    if (item.aliases.length === 0 && tracer.tokens.source(item.value.from).startsWith(HOLE_PREFIX)) return [open([])];
+    const seen = tracer.references.length;
+    const named = traceValue(tracer, item, scope, owner);
+    // `a + 1 AS a` shows that there is a column `a`, and a column wins over an alias.
+    const used = new Set(tracer.references.slice(seen).map(({ name }) => name.toLowerCase()));
+    const usable = item.aliases.length > 0 ? named.filter(({ name }) => !used.has(name.toLowerCase())) : [];
+    for (const field of usable) if (tracer.dialect.lateralAliases) scope.aliases.set(field.key, field.column);
+    later.push(...usable);
+    return named;
+  });
+  for (const { key, column } of later) scope.aliases.set(key, column);
+  if (distinctOn) scope.filters.push(...tracer.inputs(distinctOn, scope));
+  return fields;
+}
+
+export function traceValue(
+  tracer: Tracer,
+  { value, aliases }: ValueItem,
+  scope: Scope,
+  owner: string | undefined,
+): Named[] {
+  const inputs = tracer.inputs(value, scope);
+  const names = aliases.length > 0 ? aliases : [impliedName(tracer.tokens, value) ?? nameOfExpression(tracer, value)];
+  return names.map((name) => tracer.define(name, inputs, owner, value));
+}
+
+/** PostgreSQL names a call after its function. Most other engines use the expression's text. */
+function nameOfExpression(tracer: Tracer, value: TokenRange): Identifier {
+  const { tokens, dialect } = tracer;
+  const { path, to } = pathAt(tokens, value.from);
+  const isCall = tokens.at(to) === "(" && tokens.at(tokens.after(to)) !== "operator";
+  return isCall && dialect.client === "psql" && dialect.name !== "common"
+    ? path.at(-1)!
+    : tracer.impliedName(tokens.source(value.from, value.to), value);
+}
+
+function traceStar(tracer: Tracer, star: StarItem, scope: Scope, owner: string | undefined): readonly Field[] {
+  const row = starRow(tracer, star, scope);
+  const lookUp = (name: Identifier): Named["column"][] =>
+    tracer.refer(name, findIn(row, name.text, tracer.keyOf(name)) ?? [origin(null, name.text)]);
+  star.except.forEach(lookUp);
+  const changes = new Map<string, Named>();
+  for (const item of star.replace)
+    for (const field of traceValue(tracer, item, scope, owner)) changes.set(field.key, field);
+  for (const { value, aliases } of star.rename) {
+    const old = identifierAt(tracer.tokens, value.to - 1);
+    if (aliases[0]) changes.set(tracer.keyOf(old), tracer.define(aliases[0], lookUp(old), owner, value));
+  }
+  const kept = without(row, new Set(star.except.map(tracer.keyOf)));
+  if (changes.size === 0) return kept;
+  const placed = new Set(kept.map((field) => field.kind === "named" && field.key));
+  const changed = new Set(changes.keys());
+  return [
+    ...kept.map((field) =>
+      field.kind === "named" ? (changes.get(field.key) ?? field) : without([field], changed)[0]!,
+    ),
+    ...[...changes].filter(([key]) => !placed.has(key)).map(([, field]) => field),
+  ];
+}
+
+function starRow(tracer: Tracer, { qualifier }: StarItem, scope: Scope): readonly Field[] {
+  // Hive's multiple inserts select from the FROM that they share.
+  if (qualifier.length === 0) return scope.ranges.length === 0 ? (scope.parent?.fields ?? []) : scope.fields;
+  if (scope.qualifierOf(qualifier)?.length !== qualifier.length) return [open([], tracer.resolve(qualifier, scope))];
+  const { fields, fallbacks } = tracer.qualify(qualifier, scope)!.range.shape;
+  // The star of an unnested value lists the value's own fields.
+  return fields.length === 1 && tracer.dialect.pathNames && fallbacks[0]?.tables.length === 0
+    ? [open([], columnsOf(fields[0]!))]
+    : fields;
+}

@@ -1,0 +1,155 @@
+import type { Span } from "../../model/text";
+import type { Dialect } from "../../sql/dialect";
+import { operandsOf } from "../../sql/expressions/operands";
+import { foldCase, type NamePart } from "../../sql/names";
+import type { TokenRange, Tokens } from "../../sql/tokens/tokens";
+import type { Cte, Expression, Identifier, Query } from "../../sql/tree";
+import type { ResolvedScript } from "../resolved-script";
+import type { Catalog } from "./catalog";
+import type { Column, Hop } from "./column";
+import { traceQuery } from "./query";
+import { Scope, type Range } from "./scope";
+import { columnsOf, origin, type Named, type Shape } from "./shape";
+
+/** A column's name in the text, and what it means there. */
+export interface ColumnReference {
+  readonly name: string;
+  readonly span: Span;
+  readonly targets: readonly Column[];
+}
+
+/** A qualifier in the text, such as the `o` of `o.id`, and the relation that it names. */
+export interface RangeReference {
+  readonly span: Span;
+  readonly range: Range;
+}
+
+export interface ScopeSpan {
+  readonly span: Span;
+  readonly scope: Scope;
+}
+
+/** What tracing a script's statements shares, and what it finds on the way. */
+export class Tracer {
+  readonly references: ColumnReference[] = [];
+  readonly qualifiers: RangeReference[] = [];
+  readonly scopes: ScopeSpan[] = [];
+  readonly hops: Hop[] = [];
+  readonly ctes = new Map<Cte, Shape>();
+  readonly dialect: Dialect;
+  private readonly subqueries = new Map<number, Query>();
+
+  constructor(
+    readonly script: ResolvedScript,
+    readonly catalog: Catalog,
+    /** Those of the statement being traced. */
+    public tokens: Tokens,
+  ) {
+    this.dialect = script.dialect;
+  }
+
+  readonly keyOf = (name: NamePart): string => foldCase(name, this.dialect.columnCase);
+
+  begin(tokens: Tokens): void {
+    this.tokens = tokens;
+    this.subqueries.clear();
+  }
+
+  /** A query's scope reaches to the next token, since a cursor after its last word is still in it. */
+  openScope(parent: Scope | undefined, { from, to }: TokenRange): Scope {
+    const scope = new Scope(parent, this.keyOf);
+    this.scopes.push({ span: { start: this.tokens.start(from), end: this.tokens.start(to) }, scope });
+    return scope;
+  }
+
+  /** Makes an expression's subqueries known, so that its parts can be traced one by one. */
+  prepare<Prepared extends Expression>(expression: Prepared): Prepared {
+    for (const query of expression.subqueries) this.subqueries.set(query.from, query);
+    return expression;
+  }
+
+  subqueryAt(index: number): Query | undefined {
+    return this.subqueries.get(index);
+  }
+
+  /** The columns that the value of a prepared expression is computed from. Its subqueries' filters go to the scope. */
+  inputs(range: TokenRange, scope: Scope): Column[] {
+    const { tokens, dialect, subqueries } = this;
+    return operandsOf(range, { tokens, dialect, subqueries }).flatMap((operand) => {
+      switch (operand.kind) {
+        case "column":
+          return this.resolve(operand.path, scope, operand.isAlone);
+        case "star":
+          return (
+            operand.qualifier.length > 0
+              ? (this.qualify(operand.qualifier, scope)?.range.shape.fields ?? [])
+              : scope.fields
+          ).flatMap(columnsOf);
+        case "window":
+          return scope.windows.get(this.keyOf(operand.name)) ?? [];
+        case "subquery": {
+          const { fields, filters } = traceQuery(this, operand.query, scope);
+          for (const filter of filters) scope.filters.push(filter);
+          return operand.onlyExists ? [] : fields.flatMap(columnsOf);
+        }
+      }
+    });
+  }
+
+  filterBy(expression: Expression, scope: Scope): void {
+    for (const column of this.inputs(this.prepare(expression), scope)) scope.filters.push(column);
+  }
+
+  resolve(path: readonly Identifier[], scope: Scope, mayBeRow = false): Column[] {
+    const qualifier = this.qualify(path.slice(0, -1), scope);
+    if (qualifier)
+      return this.refer(path[qualifier.length]!, scope.qualified(qualifier.range, path[qualifier.length]!));
+    const { lambdas, pathNames, name } = this.dialect;
+    if (path.length === 1 || lambdas || pathNames || name === "hive")
+      return this.refer(path[0]!, scope.unqualified(path[0]!, mayBeRow));
+    // Here a struct's field needs brackets, so this is a qualifier that names nothing.
+    return this.refer(path.at(-1)!, [origin(null, path.at(-1)!.text)]);
+  }
+
+  qualify(path: readonly Identifier[], scope: Scope): { range: Range; length: number } | undefined {
+    const found = scope.qualifierOf(path);
+    if (found)
+      this.qualifiers.push({ span: { start: path[0]!.start, end: path[found.length - 1]!.end }, range: found.range });
+    return found;
+  }
+
+  refer({ text, start, end }: Identifier, targets: Column[]): Column[] {
+    this.references.push({ name: text, span: { start, end }, targets });
+    return targets;
+  }
+
+  /** A new column under the given name. */
+  define(
+    name: Identifier,
+    inputs: readonly Column[],
+    owner?: string,
+    expression?: TokenRange,
+  ): Named & { column: Hop } {
+    const span = { start: name.start, end: name.end };
+    const column: Hop = {
+      kind: "hop",
+      name: name.text,
+      span,
+      owner,
+      inputs,
+      expression: expression && this.tokens.span(expression.from, expression.to),
+    };
+    this.hops.push(column);
+    return { kind: "named", name: name.text, key: this.keyOf(name), column };
+  }
+
+  /** A name that the SQL implies and does not spell, placed at the tokens that imply it. */
+  impliedName(text: string, { from, to }: TokenRange): Identifier {
+    return { text, quoted: false, ...this.tokens.span(from, to) };
+  }
+}
+
+/** Several columns as one, so that passing them on costs the same however many they are. */
+export function bundle(inputs: readonly Column[], span: Span, name = ""): Column {
+  return inputs.length === 1 ? inputs[0]! : { kind: "hop", name, span, inputs };
+}
