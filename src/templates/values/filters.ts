@@ -41,13 +41,10 @@ const FILTERS: Readonly<Record<string, (subject: Value) => Callable>> = {
     }),
 };
 
-/** Left to minijinja. All give a value of about the size that they were given. */
-const ENGINE_FILTERS = new Set(
-  (
-    "abs bool capitalize count dictsort e escape groupby length lower max min reject rejectattr reverse round " +
-    "select selectattr sort sum title tojson trim unique upper batch slice"
-  ).split(" "),
-);
+/** Left to minijinja, by what they take. All give a value of about the size that they were given. */
+const TEXT_FILTERS = ["capitalize", "e", "escape", "lower", "title", "trim", "upper"];
+const LIST_FILTERS = "batch groupby max min reject rejectattr select selectattr slice sort sum unique".split(" ");
+const OTHER_FILTERS = ["abs", "bool", "count", "dictsort", "length", "reverse", "round", "tojson"];
 
 export function applyFilter(name: string, subject: Value, given: Arguments, budget: Budget): Value {
   if (Object.hasOwn(FILTERS, name)) return FILTERS[name]!(subject)(given, budget);
@@ -55,10 +52,17 @@ export function applyFilter(name: string, subject: Value, given: Arguments, budg
     budget.spend(STEPS_PER_DATE);
     return DATE_FORMATS[name]!(dateTimeOf(subject));
   }
-  if (!ENGINE_FILTERS.has(name)) throw new Fault(`There is no filter "${name}".`);
-  if (["batch", "slice", "tojson"].includes(name)) reserveFilling(subject, given, budget);
-  if (typeof subject === "string") budget.spend(subject.length / 16);
-  return compute(budget, (pass) => `${pass(subject)}|${name}${argumentList(given, pass)}`);
+  const operand = operandFor(name, subject, budget);
+  if (["batch", "slice", "tojson"].includes(name)) reserveFilling(operand, given, budget);
+  return compute(budget, (pass) => `${pass(operand)}|${name}${argumentList(given, pass)}`);
+}
+
+/** Converted here, since minijinja prints lists in its own way and sorts a dictionary's keys. */
+function operandFor(filter: string, subject: Value, budget: Budget): Value {
+  if (TEXT_FILTERS.includes(filter)) return print(subject, budget);
+  if (LIST_FILTERS.includes(filter)) return counted(subject, budget);
+  if (OTHER_FILTERS.includes(filter)) return subject;
+  throw new Fault(`There is no filter "${filter}".`);
 }
 
 export function applyTest(name: string, subject: Value, given: Arguments, budget: Budget): Value {

@@ -28,7 +28,15 @@ export function operate(operator: string, left: Value, right: Value, budget: Bud
     reserveRepeats(left, right, budget);
     reserveRepeats(right, left, budget);
   }
-  return compute(budget, (pass) => `${pass(left)} ${operator} ${pass(right)}`);
+  const result = compute(budget, (pass) => asInPython(pass(left), operator, pass(right)));
+  return left instanceof Tuple && Array.isArray(result) ? Tuple.from(result) : result;
+}
+
+/** Python rounds a quotient down, and gives a remainder the divisor's sign. */
+function asInPython(left: string, operator: string, right: string): string {
+  const [dividend, divisor] = [`(-${left} if ${right} < 0 else ${left})`, `(${right}|abs)`];
+  if (operator === "//") return `${dividend} // ${divisor}`;
+  return operator === "%" ? `${left} - ${right} * (${dividend} // ${divisor})` : `${left} ${operator} ${right}`;
 }
 
 function reserveRepeats(repeated: Value, times: Value, budget: Budget): void {
