@@ -2,6 +2,7 @@ import type { Span } from "../model/text";
 import type { TemplateError } from "../templates/error";
 import type { Rendered } from "../templates/render";
 import { holesIn, plainSketch, sketchTemplate, type Sketch, type SketchOptions } from "../templates/sketch";
+import { inTextOrder } from "./ledger";
 import type { LineageProblem, ScriptLineage, Sink, Unresolved, WriteEffect } from "./script-lineage";
 import { analyseScript, type AnalyseOptions } from "./tables";
 
@@ -88,31 +89,15 @@ function isOutside(outer: Span): (problem: TemplatedProblem) => boolean {
 
 /** What either of two branches may do. */
 function merged(one: TemplatedLineage, other: TemplatedLineage): TemplatedLineage {
-  const all = <Item extends { readonly span: Span }>(
-    list: (lineage: TemplatedLineage) => readonly Item[],
-    identity: (item: Item) => string,
-  ): Item[] => distinct([...list(one), ...list(other)], identity).sort((a, b) => a.span.start - b.span.start);
   return {
     ...one,
-    sources: all(({ sources }) => sources, keyOf),
+    sources: union(one.sources, other.sources, ({ key }) => key),
     sinks: mergedSinks([...one.sinks, ...other.sinks]),
-    dropped: all(({ dropped }) => dropped, keyOf),
-    mentions: all(
-      ({ mentions }) => mentions,
-      ({ key, span }) => `${span.start} ${key}`,
-    ),
-    unresolved: all(
-      ({ unresolved }) => unresolved,
-      ({ role, span }) => `${span.start} ${role}`,
-    ),
-    problems: all(
-      ({ problems }) => problems,
-      ({ code, span }) => `${span.start} ${code}`,
-    ),
-    transactionControl: all(
-      ({ transactionControl }) => transactionControl,
-      ({ span }) => `${span.start}`,
-    ),
+    dropped: union(one.dropped, other.dropped, ({ key }) => key),
+    mentions: union(one.mentions, other.mentions, ({ key, span }) => `${span.start} ${key}`),
+    unresolved: union(one.unresolved, other.unresolved, ({ role, span }) => `${span.start} ${role}`),
+    problems: union(one.problems, other.problems, ({ code, span }) => `${span.start} ${code}`),
+    transactionControl: union(one.transactionControl, other.transactionControl, ({ span }) => `${span.start}`),
     clientSyntax: distinct([...one.clientSyntax, ...other.clientSyntax], ({ start }) => `${start}`),
     allSinksKnown: one.allSinksKnown && other.allSinksKnown,
     canWrite: one.canWrite || other.canWrite,
@@ -130,15 +115,21 @@ function mergedSinks(sinks: readonly Sink[]): Sink[] {
       ...first,
       effect: WEAKEST_FIRST.findLast((effect) => effect === first.effect || effect === sink.effect)!,
       created: first.created || sink.created,
-      reads: distinct([...first.reads, ...sink.reads], keyOf),
+      reads: union(first.reads, sink.reads, ({ key }) => key),
       onlyDefined: first.onlyDefined && sink.onlyDefined,
       transient: first.transient && sink.transient,
     });
   }
-  return [...byKey.values()].sort((one, other) => one.span.start - other.span.start);
+  return inTextOrder([...byKey.values()]);
 }
 
-const keyOf = ({ key }: { readonly key: string }): string => key;
+function union<Item extends { readonly span: Span }>(
+  one: readonly Item[],
+  other: readonly Item[],
+  identity: (item: Item) => string,
+): Item[] {
+  return inTextOrder(distinct([...one, ...other], identity));
+}
 
 /** The first item of each identity. */
 function distinct<Item>(items: readonly Item[], identity: (item: Item) => string): Item[] {
