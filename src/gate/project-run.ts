@@ -22,7 +22,7 @@ export async function runProject(project: Project, options: ProjectRunOptions): 
     return connections.get(id)!;
   };
   const access = changesStore(mode) ? "write" : "read";
-  const store = await openSignalStore(project.storeLocation(), { root, access });
+  const store = await openSignalStore(project.storeLocation(), { root, access, env, askPassword });
   try {
     return await runPlan(plan, { store, connection, env }, options);
   } finally {

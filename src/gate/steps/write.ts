@@ -25,7 +25,7 @@ export function write(
       try {
         const attempt = await begin(passage, tenure, without, stage);
         await perform(passage, plan.operation, site, stage?.target ?? site.table);
-        if (!plan.isolation?.backend.needsOneSession) await confirmCommitted(site);
+        await (plan.isolation?.backend.needsOneSession ? confirmUncommitted(passage, site) : confirmCommitted(site));
         if (stage) await plan.isolation?.backend.seal(site, stage);
         return await finish(passage, tenure, attempt);
       } catch (error) {
@@ -93,6 +93,13 @@ async function confirmCommitted({ session }: Site): Promise<void> {
     throw new Error("The SQL ended inside a transaction, which was rolled back. End it with COMMIT.");
   }
   await session.reset();
+}
+
+/** A commit that the analyser did not see has changed the data under the old signal, so that must go at once. */
+async function confirmUncommitted(passage: Passage, { session }: Site): Promise<void> {
+  if (await session.inTransaction()) return;
+  await passage.gate.store.write((sql) => revokeBeforeChange(sql, passage, [passage.plan], []));
+  throw new Error("The SQL ended the transaction that was to hold it back, so live data may have changed.");
 }
 
 function finish(passage: Passage, { lease }: Tenure, attempt: Attempt): Promise<Attempt> {

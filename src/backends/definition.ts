@@ -1,0 +1,32 @@
+import type { z } from "zod";
+import type { IsolatingBackend } from "../model/backend";
+import type { Engine } from "../model/connection";
+import type { Span } from "../model/text";
+import type { LiveTable } from "./live-table";
+import type { Write } from "./write";
+
+/** One backend: its keys, what it refuses, and how it stages and publishes. */
+export interface BackendDefinition<Schema extends z.ZodObject> {
+  readonly schema: Schema;
+  /** Absent when it needs no particular engine. */
+  readonly engines?: readonly Engine[];
+  /** The write lands under another name, so it has to be redirected, and so do its checks. */
+  readonly stagesElsewhere: boolean;
+  /** What it must refuse, as far as can be told with no database. */
+  objection(write: Write, table: LiveTable): Objection | undefined;
+  /** Undefined when the write lands in the table itself. */
+  create(options: z.infer<Schema>, write: Write, table: LiveTable): IsolatingBackend | undefined;
+}
+
+export interface Objection {
+  /** The cause, and what to use instead. */
+  readonly message: string;
+  /** The part of the write's SQL at fault. Absent when it is the choice of backend. */
+  readonly at?: { readonly script: number; readonly span: Span };
+}
+
+export function defineBackend<Schema extends z.ZodObject>(
+  definition: BackendDefinition<Schema>,
+): BackendDefinition<Schema> {
+  return definition;
+}

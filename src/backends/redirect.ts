@@ -1,0 +1,50 @@
+import { tableReferences } from "../lineage/table-references";
+import type { PlannedStatement } from "../model/plan";
+import type { Span } from "../model/text";
+import { parseTableName, sqlName } from "../sql/names";
+import { isLive, type LiveTable } from "./live-table";
+import { sqlWrite, type Script } from "./write";
+
+interface Replacement {
+  readonly span: Span;
+  readonly text: string;
+}
+
+/** The strategy for SQL: copies of the statements in which only the names that mean the live table mean `target`. */
+export function redirect(
+  statements: readonly PlannedStatement[],
+  table: LiveTable,
+  target: string,
+): PlannedStatement[] {
+  const { scripts } = sqlWrite(
+    statements.map(({ sql }) => sql),
+    table,
+  );
+  return statements.map((statement, index) => replaced(statement, replacementsIn(scripts[index]!, table, target)));
+}
+
+function replacementsIn({ lineage }: Script, table: LiveTable, target: string): Replacement[] {
+  const qualifier = sqlName({ parts: parseTableName(target, table.dialect).parts.slice(-1) }, table.dialect);
+  const live = lineage.mentions.filter((mention) => mention.kind === "table" && isLive(mention, table));
+  return [...new Set(live.map(({ key }) => key))]
+    .flatMap((key) => tableReferences(lineage.script, key))
+    .map(({ span, role }) => ({ span, text: role === "qualifier" ? qualifier : target }))
+    .sort((one, other) => one.span.start - other.span.start);
+}
+
+function replaced(statement: PlannedStatement, replacements: readonly Replacement[]): PlannedStatement {
+  const kept = (index: number): string =>
+    statement.sql.slice(replacements[index - 1]?.span.end, replacements[index]?.span.start);
+  return {
+    sql: replacements.map(({ text }, index) => kept(index) + text).join("") + kept(replacements.length),
+    locate(offset) {
+      let original = offset;
+      for (const { span, text } of replacements) {
+        if (original < span.start) break;
+        if (original < span.start + text.length) return statement.locate(span.start);
+        original -= text.length - (span.end - span.start);
+      }
+      return statement.locate(original);
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { IsolatingBackend } from "../model/backend";
+import type { BackendDefinition, Objection } from "./definition";
+import { delta } from "./delta";
+import { iceberg } from "./iceberg";
+import type { LiveTable } from "./live-table";
+import { passthrough } from "./passthrough";
+import { stagingObjection } from "./staging-objections";
+import { swap } from "./swap/swap";
+import { transaction } from "./transaction";
+import type { Write } from "./write";
+
+const [FIRST, ...REST] = [passthrough, transaction, swap, iceberg, delta] as const;
+const BACKENDS = [FIRST, ...REST];
+
+const withOptions = z.discriminatedUnion("type", [FIRST.schema, ...REST.map(({ schema }) => schema)]);
+
+/** A name stands for `{ "type": name }`, where the backend needs no more. */
+export const backendSchema = z.union([
+  z.enum(
+    BACKENDS.map(({ schema }) => ({ schema, type: schema.shape.type.value }))
+      .filter(({ schema, type }) => schema.safeParse({ type }).success)
+      .map(({ type }) => type),
+  ),
+  withOptions,
+]);
+
+export type BackendSpec = z.infer<typeof withOptions>;
+
+export function backendSpec(written: z.infer<typeof backendSchema> = "passthrough"): BackendSpec {
+  return typeof written === "string" ? ({ type: written } as BackendSpec) : written;
+}
+
+export function stagesElsewhere(spec: BackendSpec): boolean {
+  return definitionOf(spec).stagesElsewhere;
+}
+
+/** Why the backend cannot keep its promise for this write, as far as can be told with no database. */
+export function backendObjection(spec: BackendSpec, write: Write, table: LiveTable): Objection | undefined {
+  const objection = objectionOf(definitionOf(spec), write, table);
+  if (!objection) return undefined;
+  const others = BACKENDS.filter((other) => other !== passthrough && !objectionOf(other, write, table));
+  const instead = [...others, passthrough].map(({ schema }) => `"${schema.shape.type.value}"`).join(" or ");
+  return { ...objection, message: `The ${spec.type} backend cannot run this: ${objection.message}. Use ${instead}.` };
+}
+
+export function createBackend(spec: BackendSpec, write: Write, table: LiveTable): IsolatingBackend | undefined {
+  return definitionOf(spec).create(spec, write, table);
+}
+
+function definitionOf({ type }: BackendSpec): BackendDefinition<z.ZodObject> {
+  return BACKENDS.find(({ schema }) => schema.shape.type.value === type)!;
+}
+
+function objectionOf(backend: BackendDefinition<z.ZodObject>, write: Write, table: LiveTable): Objection | undefined {
+  if (backend.engines?.includes(table.engine) === false) return { message: `it does not work on ${table.engine}` };
+  return backend.objection(write, table) ?? (backend.stagesElsewhere ? stagingObjection(write, table) : undefined);
+}

@@ -1,0 +1,16 @@
+import type { Engine } from "../../model/connection";
+import type { ExecutionContext } from "../../model/context";
+import type { Project } from "../project";
+import type { ProjectTable } from "../table";
+import type { Renderer } from "./rendering";
+
+/** One table in one context, while it is being planned. */
+export interface Setting {
+  readonly project: Project;
+  readonly table: ProjectTable;
+  readonly context: ExecutionContext;
+  readonly engine: Engine;
+  readonly render: Renderer;
+  /** The table's predicate, rendered. */
+  readonly partition: string | undefined;
+}
