@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nonBlank } from "../checks/keys";
 import { checkSchema } from "../checks/schema";
 import { DURATION_HINT, durationSeconds } from "../model/duration";
@@ -6,6 +6,7 @@ import { expandRanges } from "../model/range";
 import { messageOf } from "../model/refusal";
 import { DIALECT_NAMES } from "../sql/dialect";
 import { CHECK_SNIPPETS } from "./snippets";
+import { didYouMean } from "./suggest";
 
 /** The longest that a timer can wait. */
 const MAX_SECONDS = 2_000_000;
@@ -19,13 +20,13 @@ const positiveSeconds = seconds.positive("It must be more than 0 seconds.");
 
 const contextSchema = z.record(z.string(), z.union([z.string(), z.number()]));
 
-const rangedContextSchema = contextSchema.superRefine((context, { addIssue }) => {
+const rangedContextSchema = contextSchema.superRefine((context, refinement) => {
   const pairs: Record<string, string> = {};
   for (const [key, value] of Object.entries(context)) {
     try {
       expandRanges(Object.assign(pairs, { [key]: String(value) }));
     } catch (error) {
-      return addIssue({ code: "custom", path: [key], message: messageOf(error) });
+      return refinement.addIssue({ code: "custom", path: [key], message: messageOf(error) });
     }
   }
 });
@@ -39,6 +40,12 @@ const sourceSchema = z.union([
       .describe('The context to wait for. Values may be templates, or ranges such as "00..23".'),
   }),
 ]);
+
+/** A dialect with no rules of its own gets the common ones, which must not hide a slip in the name of one that has. */
+function refuseMisspeltDialect(name: string, context: z.RefinementCtx): void {
+  const hint = DIALECT_NAMES.includes(name.toLowerCase()) ? "" : didYouMean(name, DIALECT_NAMES);
+  if (hint) context.addIssue({ code: "custom", message: hint.trim() });
+}
 
 /** Every key is optional, since `defaults` may give it. Rules that span keys are applied once those are merged. */
 export const entrySchema = z
@@ -62,6 +69,7 @@ export const entrySchema = z
     params: valuesSchema.describe("Template parameters, merged over the project's."),
     conn_id: nonBlank.describe("The connection that the table is on."),
     dialect: nonBlank
+      .superRefine(refuseMisspeltDialect)
       .describe("The SQL dialect, by sqlglot's name. The default is the connection's.")
       .meta({ examples: DIALECT_NAMES }),
     sources: z

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sidecarSchema } from "./entry-schema";
 import { configSchema } from "./schema";
 

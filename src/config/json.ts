@@ -26,7 +26,7 @@ export interface JsonDocument {
 interface OpenNode extends JsonNode {
   end: number;
   readonly value: unknown[] | Record<string, unknown>;
-  readonly children: JsonNode[];
+  children: JsonNode[];
 }
 
 class JsonSyntaxError extends Error {}
@@ -53,7 +53,7 @@ function* readValues(text: string, scanner: JSONScanner, document: OpenNode): St
   let token = next();
   for (let parent = document; ; parent = open.at(-1)!) {
     if (parent !== document && token === closerOf(parent)) {
-      open.pop()!.end = scanner.getPosition();
+      close(open.pop()!, scanner.getPosition());
       if (open.length <= 3) yield;
     } else {
       let key: JsonKey | undefined;
@@ -107,6 +107,12 @@ function adopt(parent: OpenNode, node: JsonNode): void {
   if (Array.isArray(parent.value)) parent.value.push(node.value);
   else if (node.key!.name === "__proto__") throw new JsonSyntaxError('"__proto__" cannot be a key');
   else parent.value[node.key!.name] = node.value;
+}
+
+function close(node: OpenNode, end: number): void {
+  node.end = end;
+  // An array that grew by pushing has spare room, which adds up over a large config.
+  node.children = node.children.slice();
 }
 
 function closerOf(node: JsonNode): string {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nonBlank } from "../checks/keys";
 import { ENGINES } from "../model/connection";
 import { DEFAULT_SEVERITIES } from "../model/problem";

@@ -48,9 +48,7 @@ export function readsOf({ catalog, scope }: Graph, { lineage }: LooseFile): Read
     written: new Set<string>(),
     consulted: new Set<string>(),
   };
-  return lineage.sources.flatMap((source) =>
-    trace(source, tracer).map(({ origin }) => ({ ...origin, place: source.place })),
-  );
+  return lineage.sources.flatMap((source) => trace(source, tracer).map(({ read }) => read));
 }
 
 export function definitionOf({ catalog, scope }: Graph, table: Named, naming: Naming): Definition {

@@ -97,6 +97,8 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
     readsOf: (file) => readsOf(now.graph, file),
     definition: (table, naming) => definitionOf(now.graph, table, naming),
     filesMentioning: (key) => filesMentioning(now.graph, key),
+    columnsOf: (key) => drain(now.columns.of(key)),
+    columnsInSteps: (key) => now.columns.of(key),
 
     problems: () => (derived.problems ??= allProblems(now)),
     problemsIn: (path) => problemsIn(now, path),

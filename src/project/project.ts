@@ -80,6 +80,8 @@ export interface Project {
   filesMentioning(key: string): readonly string[];
   /** A table's columns in order, when the project's SQL tells them all. */
   columnsOf(key: string): readonly string[] | undefined;
+  /** The same in small steps, since the first `*` of a long chain has to be followed to its start. */
+  columnsInSteps(key: string): Steps<readonly string[] | undefined>;
 
   /** All but those of files that no entry names, by file and place. */
   problems(): readonly Problem[];

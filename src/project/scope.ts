@@ -8,6 +8,13 @@ import { remembered } from "./remembered";
 import type { Naming } from "./table";
 import type { Texts } from "./texts";
 
+/** The engines' own catalogs, which nobody loads or signals. */
+const SYSTEM_TABLES = [
+  "{,*.}{information_schema,INFORMATION_SCHEMA,pg_catalog}.*",
+  "pg_{attribute,class,constraint,indexes,inherits,matviews,namespace,proc,roles,stat_*,tables,type,views}",
+  "sqlite_{master,schema,sequence}",
+];
+
 /** What holds for every file until the config, `.env` or the set of entries changes. */
 export interface Scope {
   readonly config: Config;
@@ -47,7 +54,7 @@ export function createScope({ files, dialect: fallbackDialect, ...parts }: Scope
   return {
     ...parts,
     foundWithStem: (stem) => (byStem ??= new Map(parts.found.map((path) => [stemOf(path), path]))).get(stem),
-    isExternal: nameGlobs(config.external),
+    isExternal: nameGlobs([...config.external, ...SYSTEM_TABLES]),
     checkSets: config.checkSets.map((set) => ({ ...set, applies: nameGlobs(set.tables) })),
     connectionId: config.defaults?.keys.conn_id ?? impliedConnection(config),
     outline,

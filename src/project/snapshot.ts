@@ -4,6 +4,7 @@ import { connectionFindings } from "../config/connections";
 import type { Env } from "../config/env";
 import { placeIn, type Finding } from "../config/finding";
 import type { Steps } from "../config/steps";
+import { createColumns, type Columns } from "./columns";
 import { buildTable, type Built } from "./entries/build";
 import { buildLoose, type BuiltLoose } from "./entries/loose-file";
 import { unreadable } from "./entries/source-text";
@@ -38,6 +39,7 @@ export interface Snapshot {
   readonly environment: string | undefined;
   readonly scope: Scope;
   readonly graph: Graph;
+  readonly columns: Columns;
   /** What is wrong with the project as a whole. */
   readonly findings: readonly Finding[];
 }
@@ -53,6 +55,8 @@ export function* takeSnapshot(inputs: Inputs, previous?: Snapshot): Steps<Snapsh
 
   const { found, sidecars } = yield* findFiles(inputs, config);
   const scope = createScope({ config, env, texts, files, found, trusted: options.trusted, dialect: options.dialect });
+  // Reading all files first is faster than reading each between two analyses, as system calls cool the caches.
+  for (const path of found) yield void texts.read(path);
   const built: Built[] = [];
   for (const entry of config.entries) yield void built.push(buildTable(entry, scope));
   for (const path of hasConfig ? sidecars : []) {
@@ -63,7 +67,7 @@ export function* takeSnapshot(inputs: Inputs, previous?: Snapshot): Steps<Snapsh
   const findings = config.unparsed
     ? config.findings
     : [...config.findings, ...envFindings, ...connectionFindings(config, env)];
-  return { hasConfig, environment, scope, graph, findings };
+  return { hasConfig, environment, scope, graph, columns: createColumns(graph), findings };
 }
 
 export function* sidecarEntry(path: string, texts: Texts): Steps<Entry> {

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 /** Airflow allows 250 characters for a group's id and a task's together. */
 const MAX_LENGTH = 120;
 const SUFFIX_LENGTH = 6;
+const SURELY_LEGAL = new RegExp(`^\\w{1,${MAX_LENGTH}}$`);
 const FORBIDDEN = { task: /[^\p{L}\p{N}_.-]/gu, group: /[^\p{L}\p{N}_-]/gu };
 
 export interface WantedId {
@@ -16,6 +17,7 @@ export function slug(table: string): string {
 }
 
 export function legalId({ id, owner }: WantedId, kind: keyof typeof FORBIDDEN): string {
+  if (SURELY_LEGAL.test(id)) return id;
   const legal = id.replace(FORBIDDEN[kind], "_");
   return legal === id && id.length <= MAX_LENGTH ? id : suffixed(legal, owner);
 }

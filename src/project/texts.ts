@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { withSlashes } from "../config/connections";
-import type { FileContent, ProjectFiles } from "./files";
+import { CONFIG_FILE, type FileContent, type ProjectFiles } from "./files";
+
+const PLAIN_PATH = /^[\w-]+(?:[./][\w-]+)*$/;
 
 /** The project's files as they are now: the editor's text where it gave one, else the disk's, read once. */
 export interface Texts {
@@ -49,6 +51,7 @@ export function createTexts(files: ProjectFiles): Texts {
       return saved.size < before;
     },
     resolve(written, namedBy) {
+      if (namedBy === CONFIG_FILE && PLAIN_PATH.test(written)) return written;
       const path = withSlashes(written);
       const joined = /^([a-z]:)?\//i.test(path) ? path : posix.join(posix.dirname(namedBy), path);
       return /^(\.\.|[a-z]:)?\//i.test(joined) ? files.relative(joined) : joined;

@@ -33,6 +33,16 @@ test.each([
   expect(project.links("t").reads[0].kind).toBe(hidden ? "external" : "unknown");
 });
 
+test("an engine's own catalog gets no sensor", () => {
+  const entry = built("t", "information_schema.columns", "pg_catalog.pg_am", "pg_class", "pg_orders");
+  expect(sensorsOf(pipeline([entry], {}, POSTGRES), "t")).toEqual(["pg_orders"]);
+});
+
+test("a table of the same name in another schema is not waited for under a project table's name", () => {
+  const sql = "SET search_path = staging; CREATE TABLE public.t AS SELECT * FROM t";
+  expect(sensorsOf(pipeline([{ table: "t", sql }], {}, POSTGRES), "t")).toEqual(["shop.staging.t"]);
+});
+
 test("external hides neither a project table nor a declared source", () => {
   const tables = [built("a"), built("b", "a", "raw"), { ...built("c"), sources: ["raw"] }];
   const project = pipeline(tables, {}, { external: ["*"] });

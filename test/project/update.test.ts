@@ -73,6 +73,15 @@ test("an edit to an included file reaches the SQL that includes it", () => {
   expect(sensorsOf(project, "t")).toEqual(["b"]);
 });
 
+test("a SQL file is a loose one only while no entry includes it", () => {
+  const project = chain();
+  save(project, { "part.sql": "SELECT 1" });
+  project.update("a.sql", "CREATE TABLE a AS {% include 'part.sql' %}");
+  expect(loosePaths(project)).toEqual([]);
+  project.update("a.sql", undefined);
+  expect(loosePaths(project)).toEqual(["part.sql"]);
+});
+
 test("sidecars that come, change and go are followed", () => {
   const project = chain();
   save(project, { "d.sql": built("d", "c").sql, "d.tollkeeper.json": { table: "d" } });

@@ -4,12 +4,13 @@ import { finding, type Finding } from "../../config/finding";
 import type { ExecutionContext } from "../../model/context";
 import type { Place } from "../../model/text";
 import { parseTableName, sqlName, tableKey } from "../../sql/names";
+import { hasTemplate } from "../../templates/scan";
 import { isSidecar, stemOf } from "../files";
 import type { Scope } from "../scope";
-import type { DeclaredSource, Naming, ProjectTable, SourceText, TableReference } from "../table";
+import type { DeclaredSource, Naming, ProjectTable, SourceText, TableCheck, TableReference } from "../table";
 import { legalId, slug, taskIds } from "../task-ids";
 import { checkRendering, checksOf } from "./checks";
-import { contextTemplate, declare, type Declaration } from "./declaration";
+import { contextTemplate, declarationFindings, declare, type Declaration } from "./declaration";
 import { findTarget, type Target } from "./own-sink";
 import { renderingOf, renderName, type Rendering } from "./rendering";
 import { analyseScripts, summarise } from "./scripts";
@@ -42,7 +43,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
   const declaration = declare(entry, scope);
   const { settings, naming, placeOf } = declaration;
   const notes: Notes = {
-    findings: [...entry.findings, ...declaration.findings],
+    findings: declarationFindings(declaration, scope),
     inputs: new Set(isSidecar(entry.file.path) ? [entry.file.path] : []),
     templated: false,
   };
@@ -53,7 +54,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     rendering: run ? { ...known, context: run } : known,
     running: run !== undefined,
   };
-  const { name, status } = nameOf({ ...building, rendering: { ...known, context: {} } });
+  const { name, status } = nameOf(building);
 
   const files = filesOf(declaration, scope);
   const sources = scriptsOf(files, building);
@@ -79,11 +80,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     scripts: sources,
     checks,
     declaredSources: declaredSources(building),
-    referenced: checks.flatMap(({ spec, placeOf }) => {
-      const to = referencedTable(spec);
-      const rendered = to && renderName(to, placeOf().file, checkRendering(spec, building.rendering), notes);
-      return rendered && rendered.kind === "known" ? [referenceTo(rendered.text, placeOf("to"), naming)] : [];
-    }),
+    referenced: referencedTables(checks, building),
     lineage,
     replacesWhole:
       settings.writeMode === "replace" ||
@@ -110,7 +107,10 @@ function nameOf(building: Building): { name: string; status: "rendered" | "unren
     if (!entry.spoiled.includes("table")) building.notes.findings.push(missing);
     return { name: entry.label, status: "unnamed" };
   }
-  const name = rendered(keys.table, placeOf("table"), building, "invalid");
+  if (!hasTemplate(keys.table)) return { name: keys.table.trim(), status: "rendered" };
+  // Signals of every context are stored under one name.
+  const rendering = { ...building.rendering, context: {} };
+  const name = rendered(keys.table, placeOf("table"), { ...building, rendering }, "invalid");
   return name === undefined ? { name: keys.table, status: "unrendered" } : { name, status: "rendered" };
 }
 
@@ -130,7 +130,8 @@ function rendered(
 
 function filesOf({ entry, keys, writer }: Declaration, scope: Scope): string[] {
   const { path } = writer("file").file;
-  if (keys.file !== undefined) return [keys.file].flat().map((file) => scope.texts.resolve(file, path));
+  if (keys.file !== undefined)
+    return (typeof keys.file === "string" ? [keys.file] : keys.file).map((file) => scope.texts.resolve(file, path));
   if (!isSidecar(path) || entry.spoiled.includes("file")) return [];
   const stem = stemOf(path);
   const plain = `${stem}.sql`;
@@ -140,9 +141,8 @@ function filesOf({ entry, keys, writer }: Declaration, scope: Scope): string[] {
 
 function scriptsOf(files: readonly string[], { declaration, rendering, notes }: Building): SourceText[] {
   if (files.length === 0 && declaration.keys.sql !== undefined) return [inlineText(declaration.writer("sql"), "sql")];
-  return files.flatMap(
-    (file, index) => namedFile(file, declaration.placeOf("file", index), rendering.scope, notes) ?? [],
-  );
+  const read = files.map((file, index) => namedFile(file, declaration.placeOf("file", index), rendering.scope, notes));
+  return read.every((source) => source !== undefined) ? read : read.filter((source) => source !== undefined);
 }
 
 function idsOf(name: string, { keys }: Declaration, taken: Set<string>): ProjectTable["ids"] {
@@ -170,6 +170,19 @@ function declaredSources(building: Building): DeclaredSource[] | undefined {
     if (name === undefined) return [];
     return [{ ...referenceTo(name, place, naming), context: execution_ctx && contextTemplate(execution_ctx) }];
   });
+}
+
+function referencedTables(
+  checks: readonly TableCheck[],
+  { declaration, rendering, notes }: Building,
+): TableReference[] {
+  const references: TableReference[] = [];
+  for (const { spec, placeOf } of checks) {
+    const to = referencedTable(spec);
+    const name = to === undefined ? undefined : renderName(to, placeOf().file, checkRendering(spec, rendering), notes);
+    if (name?.kind === "known") references.push(referenceTo(name.text, placeOf("to"), declaration.naming));
+  }
+  return references;
 }
 
 function referenceTo(text: string, place: Place, { dialect, defaults }: Naming): TableReference {

@@ -2,7 +2,7 @@ import { missingPlaceholder } from "../../checks/placeholders";
 import { isSqlCheck, type CheckSpec } from "../../checks/schema";
 import { placeOf, within, type Written } from "../../config/config";
 import { finding } from "../../config/finding";
-import type { SourceText, TableCheck } from "../table";
+import type { PlaceOf, SourceText, TableCheck } from "../table";
 import { taskIds } from "../task-ids";
 import type { Declaration } from "./declaration";
 import type { Target } from "./own-sink";
@@ -20,10 +20,9 @@ export function checksOf(
   const writer = declaration.writer("dq_checks");
   const listed = (declaration.keys.dq_checks ?? []).map((spec, index) => within(writer, spec, "dq_checks", index));
   const own = distinct(listed, notes, "This table already has a check");
-  const ownNames = new Set(own.map(({ keys }) => keys.name));
   const offered = rendering.scope.checkSets
     .flatMap((set) => (set.applies(target, declaration.naming) ? set.checks : []))
-    .filter(({ keys }) => !ownNames.has(keys.name));
+    .filter(({ keys }) => !own.some((check) => check.keys.name === keys.name));
   const all = [...own, ...distinct(offered, notes, "A check set already gives the same table a check")];
   const ids = taskIds(
     all.map(({ keys: { name } }) => ({ id: `dq_${name}`, owner: name })),
@@ -33,7 +32,7 @@ export function checksOf(
     const sql = sqlOf(check, rendering, notes);
     if (sql) checkPlaceholders(check, sql, declaration, rendering, notes);
     const shared = index >= own.length || writer !== declaration.entry;
-    return { spec: check.keys, taskId: ids[index]!, sql, shared, placeOf: (...path) => placeOf(check, ...path) };
+    return { spec: check.keys, taskId: ids[index]!, sql, shared, placeOf: placesIn(check) };
   });
 }
 
@@ -41,7 +40,13 @@ export function checkRendering(spec: CheckSpec, rendering: Rendering): Rendering
   return spec.params ? { ...rendering, params: { ...rendering.params, ...spec.params } } : rendering;
 }
 
-function distinct(checks: readonly Written<CheckSpec>[], notes: Notes, clash: string): Written<CheckSpec>[] {
+/** A closure made inside `checksOf` would keep all of that function's variables alive. */
+function placesIn(check: Written<CheckSpec>): PlaceOf {
+  return (...path) => placeOf(check, ...path);
+}
+
+function distinct(checks: Written<CheckSpec>[], notes: Notes, clash: string): Written<CheckSpec>[] {
+  if (checks.length < 2) return checks;
   const byName = new Map<string, Written<CheckSpec>>();
   for (const check of checks) {
     const { name } = check.keys;

@@ -16,46 +16,53 @@ export interface Declaration {
   readonly settings: TableSettings;
   readonly naming: Naming;
   /** The entry, or `defaults` if the key comes from there. */
-  writer(key: Key): Written<EntryKeys>;
+  readonly writer: (key: Key) => Written<EntryKeys>;
   readonly placeOf: PlaceOf;
   /** Whether the key was invalid, so that its absence says nothing. */
-  isSpoiled(key: Key): boolean;
-  readonly findings: readonly Finding[];
+  readonly isSpoiled: (key: Key) => boolean;
 }
 
 export function declare(entry: Entry, scope: Scope): Declaration {
-  const { defaults } = scope.config;
-  const keys = defaults ? { ...inherited(defaults.keys, entry), ...entry.keys } : entry.keys;
+  const { defaults, spoiled } = scope.config;
+  const keys = defaults ? Object.assign(inherited(defaults.keys, entry), entry.keys) : entry.keys;
   const writer = (key: unknown): Written<EntryKeys> =>
     defaults && keys[key as Key] !== undefined && entry.keys[key as Key] === undefined ? defaults : entry;
   const settings = settingsOf(keys, scope);
-  const declaration = {
+  return {
     entry,
     keys,
     settings,
     naming: scope.naming(settings.connectionId, keys.dialect),
     writer,
-    placeOf: (...path: readonly (string | number)[]) => placeOf(writer(path[0]), ...path),
-    isSpoiled: (key: Key) => entry.spoiled.includes(key) || scope.config.spoiled.includes("defaults"),
+    placeOf: (...path) => placeOf(writer(path[0]), ...path),
+    isSpoiled: (key) => entry.spoiled.includes(key) || spoiled.includes("defaults"),
   };
-  return { ...declaration, findings: [...conflicts(declaration), ...connectionFindings(declaration, scope)] };
+}
+
+/** What is wrong with an entry's keys, taken together. */
+export function declarationFindings(declaration: Declaration, scope: Scope): Finding[] {
+  return declaration.entry.findings.concat(conflicts(declaration), connectionFindings(declaration, scope));
 }
 
 export function contextTemplate(context: Readonly<Record<string, string | number>>): ContextTemplate {
   return Object.fromEntries(Object.entries(context).map(([key, value]) => [key, String(value)]));
 }
 
-/** A default is for the tables that it makes sense for: an entry's own write replaces the default one, whatever its form. */
+/** A default is for the tables that it can apply to, and an entry's own write replaces a default one of any form. */
 function inherited(defaults: EntryKeys, { keys, file }: Entry): EntryKeys {
-  const kept = { ...defaults };
-  const hasOwnFile = keys.file !== undefined || isSidecar(file.path);
-  if (hasOwnFile || keys.sql !== undefined || keys.command !== undefined) delete kept.sql;
-  if (hasOwnFile || keys.sql !== undefined) delete kept.file;
-  if (keys.sql !== undefined) delete kept.command;
-  const { sql, file: files, command } = { ...kept, ...keys };
-  const hasSql = hasOwnFile || sql !== undefined || files !== undefined;
-  if (hasSql || command) delete kept.poll;
-  if ((!hasSql || command) && kept.write !== "opaque") delete kept.write;
+  const hasOwnSql = keys.file !== undefined || keys.sql !== undefined || isSidecar(file.path);
+  const hasCommand = keys.sql === undefined && (keys.command ?? defaults.command) !== undefined;
+  const takesSql = !hasOwnSql && keys.command === undefined;
+  const hasSql = hasOwnSql || defaults.file !== undefined || (takesSql && defaults.sql !== undefined);
+  const applies: Partial<Record<string, boolean>> = {
+    file: !hasOwnSql,
+    sql: takesSql,
+    command: keys.sql === undefined,
+    poll: !hasSql && !hasCommand,
+    write: (hasSql && !hasCommand) || defaults.write === "opaque",
+  };
+  const kept: Record<string, unknown> = {};
+  for (const key in defaults) if (applies[key] !== false) kept[key] = defaults[key as Key];
   return kept;
 }
 
@@ -78,9 +85,7 @@ function settingsOf(keys: EntryKeys, { config, connectionId }: Scope): TableSett
   };
 }
 
-type Merged = Omit<Declaration, "findings">;
-
-function conflicts({ entry, keys, placeOf, isSpoiled }: Merged): Finding[] {
+function conflicts({ entry, keys, placeOf, isSpoiled }: Declaration): Finding[] {
   const { file, sql, command, write, partition, poll } = keys;
   const hasSql = file !== undefined || sql !== undefined || isSidecar(entry.file.path);
   const rewritesSql = write !== undefined && write !== "opaque";
@@ -105,7 +110,7 @@ function conflicts({ entry, keys, placeOf, isSpoiled }: Merged): Finding[] {
 }
 
 /** A config with no connections is still good for lineage and `check`; a run then says what it lacks. */
-function connectionFindings({ keys, settings, placeOf, isSpoiled }: Merged, scope: Scope): Finding[] {
+function connectionFindings({ keys, settings, placeOf, isSpoiled }: Declaration, scope: Scope): Finding[] {
   const { config } = scope;
   const mayBeInvalid =
     isSpoiled("conn_id") || config.spoiled.some((key) => key === "connections" || key === "environments");

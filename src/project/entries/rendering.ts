@@ -22,7 +22,8 @@ export type RenderedName =
   | { readonly kind: "unset" | "invalid"; readonly cause: string };
 
 /** Before a run, only the constant values of the table's context are known. */
-export function renderingOf({ template, params, context = {} }: TableSettings, scope: Scope): Rendering {
+export function renderingOf({ template, params, context }: TableSettings, scope: Scope): Rendering {
+  if (!context) return { scope, template, params, context: {} };
   const constants = Object.entries(context).filter(([, value]) => !template || !hasTemplate(value));
   return { scope, template, params, context: Object.fromEntries(constants) };
 }

@@ -47,7 +47,9 @@ export function summarise(scripts: readonly Analysed[], routinesRun: boolean): L
   const dropped = new Map<string, TableReference>();
   for (const { source, lineage } of scripts) {
     const reference = ({ name, key, otherKeys, span }: TableUse): TableReference => {
-      return { name, key, otherKeys, place: source.place(span) };
+      // The parser's own name has spare room in its array, and a span for each part.
+      const parts = name.parts.map(({ text, quoted }) => ({ text, quoted }));
+      return { name: { parts }, key, otherKeys, place: source.place(span) };
     };
     for (const use of lineage.sources) {
       if (!sources.has(use.key) && !sinks.has(use.key)) sources.set(use.key, reference(use));

@@ -16,7 +16,7 @@ export interface Tangle {
 }
 
 export function edgesOf(waits: readonly Wait[], self: Slot): number[] {
-  return waits.flatMap(({ slot }) => (slot && slot !== self ? [slot.index] : []));
+  return waits.filter(({ slot }) => slot && slot !== self).map(({ slot }) => slot!.index);
 }
 
 /** By entry index, for the few entries that are in a knot. */
@@ -80,13 +80,13 @@ export function describePath(path: readonly Slot[]): string {
 
 export function cycleFindings(self: Slot, waits: readonly Wait[], tangle: Tangle | undefined): Finding[] {
   const { name } = self.built.table;
-  return waits.flatMap(({ slot, hold, place }) => {
-    if (hold !== "firm") return [];
+  const isInCycle = ({ slot, hold }: Wait): boolean =>
+    hold === "firm" && slot !== undefined && (slot === self || slot.index === tangle?.cycle?.through);
+  return waits.filter(isInCycle).map(({ slot, place }) => {
     if (slot === self)
-      return [finding("cycle", place, `${name} waits for itself in the same context: ${name} → ${name}.`)];
-    if (!tangle?.cycle || slot?.index !== tangle.cycle.through) return [];
-    const { path, isOnIt } = tangle.cycle;
+      return finding("cycle", place, `${name} waits for itself in the same context: ${name} → ${name}.`);
+    const { path, isOnIt } = tangle!.cycle!;
     const subject = isOnIt ? "These tables wait" : `${name} both feeds and waits for tables that wait`;
-    return [finding("cycle", place, `${subject} on each other: ${path}.`)];
+    return finding("cycle", place, `${subject} on each other: ${path}.`);
   });
 }

@@ -1,10 +1,9 @@
 import { finding, type Finding } from "../../config/finding";
 import { didYouMean } from "../../config/suggest";
 import { isRange } from "../../model/range";
-import type { Place } from "../../model/text";
 import type { Built } from "../entries/build";
 import type { Scope } from "../scope";
-import type { ContextTemplate, OtherWrite, ProjectTable, Read, Sensor } from "../table";
+import type { ContextTemplate, OtherWrite, ProjectTable, Read, Sensor, TableReference } from "../table";
 import type { Catalog, Slot } from "./catalog";
 import { trace, type Traced, type Tracer } from "./trace";
 
@@ -34,24 +33,23 @@ export interface Linker {
   readonly names: readonly string[];
 }
 
-type TracedRead = Traced & { readonly place: Place };
-
 export function link(built: Built, self: Slot, linker: Linker): Linked {
   const { table } = built;
   const { naming, lineage } = table;
   const written = new Set(lineage.sinks.map(({ key }) => key));
   const tracer = { catalog: linker.catalog, scope: linker.scope, naming, written, consulted: new Set<string>() };
-  const reads = lineage.sources
-    .filter(({ key }) => key !== built.target.sink?.key)
-    .flatMap((source) => trace(source, tracer).map((traced) => ({ ...traced, place: source.place })))
-    .filter(({ slot }) => slot !== self);
+  const reads: Traced[] = [];
+  for (const source of lineage.sources) {
+    if (source.key === built.target.sink?.key) continue;
+    for (const traced of trace(source, tracer)) if (traced.slot !== self) reads.push(traced);
+  }
   const sources = table.declaredSources ? declaredWaits(table, self, tracer) : lineage.parsed ? parsedWaits(reads) : [];
   const otherWrites = otherWritesOf(built, self, linker.catalog);
   const isMismatched = built.findings.some(({ code }) => code === "sink-mismatch");
   const isSourcesSpoiled = built.entry.spoiled.includes("sources") || linker.scope.config.spoiled.includes("external");
   return {
     waits: distinctWaits([...sources, ...referenceWaits(table, self, linker.catalog)]),
-    reads: reads.map(({ origin, place }) => ({ ...origin, place })),
+    reads: reads.map(({ read }) => read),
     otherWrites,
     findings: [
       ...(isSourcesSpoiled || !lineage.parsed ? [] : sourceFindings(table, reads, sources, linker)),
@@ -61,21 +59,22 @@ export function link(built: Built, self: Slot, linker: Linker): Linked {
   };
 }
 
-function parsedWaits(reads: readonly TracedRead[]): Wait[] {
-  return reads.flatMap(({ origin, slot, shared, place }) => {
-    if (origin.kind === "external") return [];
-    return [{ table: nameOf(origin), slot, origin: "parsed", hold: shared ? "optional" : "firm", place }];
-  });
+function parsedWaits(reads: readonly Traced[]): Wait[] {
+  return reads
+    .filter(({ read }) => read.kind !== "external")
+    .map(({ read, slot, shared }) => {
+      return { table: nameOf(read), slot, origin: "parsed", hold: shared ? "optional" : "firm", place: read.place };
+    });
 }
 
 function declaredWaits(table: ProjectTable, self: Slot, tracer: Tracer): Wait[] {
   return table.declaredSources!.flatMap((source) => {
     const { context, place } = source;
     return trace(source, tracer, tracer.catalog.ownerOfSpelling(source, tracer.naming))
-      .filter(({ origin, slot }) => origin.via === undefined || (origin.kind !== "external" && slot !== self))
-      .map(({ origin, slot }): Wait => {
+      .filter(({ read, slot }) => read.via === undefined || (read.kind !== "external" && slot !== self))
+      .map(({ read, slot }): Wait => {
         const shifted = slot && context && isAnotherContext(context, slot.built.table, slot === self);
-        return { table: nameOf(origin), slot, context, origin: "declared", hold: shifted ? "shifted" : "firm", place };
+        return { table: nameOf(read), slot, context, origin: "declared", hold: shifted ? "shifted" : "firm", place };
       });
   });
 }
@@ -115,21 +114,19 @@ function distinctWaits(waits: readonly Wait[]): Wait[] {
 function otherWritesOf({ table, target }: Built, self: Slot, catalog: Catalog): OtherWrite[] {
   const { sinks, dropped } = table.lineage;
   const writes = new Map<string, OtherWrite>();
-  const touched = [
-    ...sinks.filter((sink) => sink.lasting && sink !== target.sink),
-    ...dropped.filter(({ key }) => key !== target.sink?.key).map((drop) => ({ ...drop, replacesWhole: true })),
-  ];
-  for (const use of touched) {
-    const slot = catalog.owner(use, table.naming);
-    if (!slot || slot === self) continue;
+  const note = (use: TableReference, replacesWhole: boolean): void => {
+    const slot = use.key === target.sink?.key ? self : catalog.owner(use, table.naming);
+    if (!slot || slot === self) return;
     const { name } = slot.built.table;
-    const { place } = writes.get(name) ?? use;
+    const first = writes.get(name);
     writes.set(name, {
       table: name,
-      replacesWhole: use.replacesWhole || Boolean(writes.get(name)?.replacesWhole),
-      place,
+      replacesWhole: replacesWhole || (first?.replacesWhole ?? false),
+      place: (first ?? use).place,
     });
-  }
+  };
+  for (const sink of sinks) if (sink.lasting) note(sink, sink.replacesWhole);
+  for (const drop of dropped) note(drop, true);
   return [...writes.values()];
 }
 
@@ -140,27 +137,25 @@ function writesOtherTable({ table, place }: OtherWrite): Finding {
 
 function sourceFindings(
   table: ProjectTable,
-  reads: readonly TracedRead[],
+  reads: readonly Traced[],
   waits: readonly Wait[],
   { names }: Linker,
 ): Finding[] {
-  const awaited = new Set(waits.map(({ slot }) => slot));
-  return reads.flatMap(({ origin, slot, shared, place }) => {
-    const name = nameOf(origin);
-    const through = origin.via === undefined ? "" : ` (through ${origin.via})`;
-    if (table.declaredSources) {
-      if (!slot || shared || awaited.has(slot)) return [];
-      const message = `This reads ${name}${through}, but "sources" leaves it out, so nothing waits for it.`;
-      return [finding("undeclared-source", place, message)];
+  const awaited = table.declaredSources && new Set(waits.map(({ slot }) => slot));
+  const isWrong = ({ read, slot, shared }: Traced): boolean =>
+    awaited ? slot !== undefined && !shared && !awaited.has(slot) : read.kind === "unknown";
+  return reads.filter(isWrong).map(({ read }) => {
+    const subject = nameOf(read) + (read.via === undefined ? "" : ` (through ${read.via})`);
+    if (awaited) {
+      const message = `This reads ${subject}, but "sources" leaves it out, so nothing waits for it.`;
+      return finding("undeclared-source", read.place, message);
     }
-    if (origin.kind !== "unknown") return [];
-    const advice = didYouMean(name, names) || ` If something else loads it and gives no signal, add it to "external".`;
-    return [
-      finding("unknown-source", place, `No entry writes ${name}${through}, so a run waits for its signal.${advice}`),
-    ];
+    const advice =
+      didYouMean(nameOf(read), names) || ` If something else loads it and gives no signal, add it to "external".`;
+    return finding("unknown-source", read.place, `No entry writes ${subject}, so a run waits for its signal.${advice}`);
   });
 }
 
-function nameOf(origin: Traced["origin"]): string {
-  return origin.kind === "table" ? origin.table : origin.name;
+function nameOf(read: Read): string {
+  return read.kind === "table" ? read.table : read.name;
 }

@@ -1,11 +1,11 @@
 import { displayName } from "../../sql/names";
 import type { Scope } from "../scope";
-import type { Naming, Origin, TableReference } from "../table";
+import type { Naming, Read, TableReference } from "../table";
 import type { Catalog, Slot } from "./catalog";
 
 /** One place that a source's data comes from. */
 export interface Traced {
-  readonly origin: Origin;
+  readonly read: Read;
   /** For a project table. */
   readonly slot?: Slot;
   /** The entry only also writes the table that was read, and so does the reader or an outsider. */
@@ -28,7 +28,7 @@ export function trace(
   tracer: Tracer,
   owner = tracer.catalog.owner(source, tracer.naming),
 ): Traced[] {
-  if (owner) return [fromEntry(owner)];
+  if (owner) return [fromEntry(owner, source)];
   const { catalog, scope, naming, written, consulted } = tracer;
   const traced: Traced[] = [];
   const seen = new Set([source.key]);
@@ -41,25 +41,37 @@ export function trace(
     const entry = table === source ? undefined : catalog.owner(table, naming);
     const writers = keys.map((key) => catalog.secondSinks.get(key)).find((slots) => slots.length > 0);
     const viewReads = entry || writers ? undefined : readsOfView(keys, catalog);
-    if (entry) traced.push(fromEntry(entry, via));
+    if (entry) traced.push(fromEntry(entry, source, via));
     else if (writers) {
       const shared = external || written.has(table.key);
       writers.sort((one, other) => one.index - other.index);
-      for (const slot of writers) traced.push({ ...fromEntry(slot, displayName(source.name)), shared });
+      for (const slot of writers) traced.push(fromEntry(slot, source, displayName(source.name), shared));
     } else if (viewReads) {
       for (const read of viewReads)
         if (seen.size < seen.add(read.key).size) pending.push({ table: read, quiet: external });
     } else {
       traced.push({
-        origin: { kind: external ? "external" : "unknown", name: displayName(table.name), key: table.key, via },
+        read: {
+          kind: external ? "external" : "unknown",
+          name: outsideName(table, tracer),
+          key: table.key,
+          via,
+          place: source.place,
+        },
       });
     }
   }
   return traced;
 }
 
-function fromEntry(slot: Slot, via?: string): Traced {
-  return { origin: { kind: "table", table: slot.built.table.name, via }, slot };
+/** As written, unless quotes or a `search_path` make that another table's name, whose signal must not stand for it. */
+function outsideName({ name, key }: TableReference, { catalog, naming }: Tracer): string {
+  const written = displayName(name);
+  return catalog.named(written)?.built.table.naming === naming ? key : written;
+}
+
+function fromEntry(slot: Slot, { place }: TableReference, via?: string, shared?: boolean): Traced {
+  return { read: { kind: "table", table: slot.built.table.name, via, place }, slot, shared };
 }
 
 /** When several files define a view, any of them may be the one in force. */
