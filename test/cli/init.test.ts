@@ -1,0 +1,144 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parse } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { statusesOf, tollkeeper, tollkeeperJson } from "../support/cli";
+import { scratch } from "../support/scratch";
+import { querySqlite } from "./projects";
+
+const job = (sink: string, source: string) =>
+  `DROP TABLE IF EXISTS ${sink};\nCREATE TABLE ${sink} AS SELECT * FROM ${source};`;
+const configText = (root: string) => fs.readFileSync(path.join(root, ".tollkeeper.json"), "utf8");
+
+/** Also holds it to its promise that `check` then finds nothing to object to. */
+async function init(files: Parameters<typeof scratch>[0], ...args: string[]) {
+  const root = scratch(files);
+  const { code, json, stdout, stderr } = await tollkeeperJson(root, ["init", ...args]);
+  expect(code).toBe(0);
+  expect(await tollkeeper(root, ["check", "--strict"])).toMatchObject({ code: 0 });
+  const reasons = Object.fromEntries(json.left_out.map(({ file, reason }: Record<string, string>) => [file, reason]));
+  return { root, config: parse(configText(root)), reasons, output: stdout + stderr };
+}
+
+test("a tidy folder gets a config that runs", async () => {
+  const { root, config } = await init({
+    "sql/b.sql": job("b", "a"),
+    "sql/a.sql": job("a", "raw"),
+    "ddl.sql": "CREATE TABLE a (n)",
+  });
+  expect(config).toEqual({
+    connections: { default: { type: "sqlite", path: "local.db" } },
+    external: ["raw"],
+    tables: [
+      { table: "a", file: "sql/a.sql" },
+      { table: "b", file: "sql/b.sql" },
+    ],
+  });
+  querySqlite(root, "CREATE TABLE raw (n)", "local.db");
+  expect(statusesOf((await tollkeeperJson(root, ["run"])).json)).toEqual({ a: "passed", b: "passed" });
+});
+
+test("of a messy folder it takes only what is sure, and says why not the rest", async () => {
+  const files = {
+    "good.sql": job("good", "twice JOIN ping USING (id) JOIN one USING (id)"),
+    "twice_1.sql": job("twice", "raw"),
+    "twice_2.sql": "UPDATE Twice SET id = 1",
+    "ping.sql": job("ping", "pong"),
+    "pong.sql": job("pong", "ping"),
+    "psql.sql": `\\set ON_ERROR_STOP on\n${job("by_psql", "raw")}`,
+    "template.sql": job("templated", "{{ params.source }}"),
+    "dynamic.sql": `${job("dynamic", "raw")} CALL refresh()`,
+    "half.sql": "INSERT INTO half SELECT * FROM raw WHERE (",
+    "latin1.sql": Buffer.from("SELECT 'Z\xfcrich'", "latin1"),
+    "both.sql": job("one", "raw") + job("two", "raw"),
+    "query.sql": "SELECT * FROM good",
+    "beside.sql": job("beside", "raw"),
+    "beside.tollkeeper.json": { table: "misspelt" },
+    "ignored/x.sql": job("x", "raw"),
+    ".gitignore": "ignored/",
+  };
+  const { root, config, reasons } = await init(files, "--url", "postgres://localhost/shop");
+  expect(config.tables).toEqual([{ table: "good", file: "good.sql" }]);
+  expect(config.external).toEqual(["one", "ping", "twice"]);
+  expect(reasons).toEqual({
+    "twice_1.sql": "competing-writers",
+    "twice_2.sql": "no-source",
+    "ping.sql": "cycle",
+    "pong.sql": "cycle",
+    "psql.sql": "client-script",
+    "template.sql": "template",
+    "dynamic.sql": "hidden-lineage",
+    "half.sql": "unparsed",
+    "latin1.sql": "unreadable",
+    "both.sql": "several-sinks",
+    "query.sql": "no-sink",
+    "beside.tollkeeper.json": "invalid",
+  });
+  const uncommented = configText(root).replace(/\/\/ (.*twice_1.sql" })/, "$1");
+  expect(parse(uncommented).tables).toContainEqual({ table: "twice", file: "twice_1.sql" });
+});
+
+test("an entry names the table that the SQL really writes", async () => {
+  const files = {
+    "a.sql": `SET search_path TO mart; ${job("a", "raw.x")}`,
+    "b.sql": job('"B.1"', '"Mixed"'),
+  };
+  const { config } = await init(files, "--url", "postgres://localhost/shop");
+  expect(config.tables.map(({ table }: { table: string }) => table)).toEqual(["mart.a", '"B.1"']);
+});
+
+test("paths narrow what it looks at", async () => {
+  const { config } = await init({ "jobs (new)/a.sql": job("a", "raw"), "old/a.sql": job("a", "raw") }, "jobs (new)");
+  expect(config).toMatchObject({ include: ["jobs ?new?/**"], tables: [{ table: "a", file: "jobs (new)/a.sql" }] });
+});
+
+test.each([
+  ["a.sql", "INSERT INTO a SELECT n::int FROM raw", { dialect: "postgres" }],
+  ["a.hql", "INSERT INTO a SELECT n FROM raw", { dialect: "spark" }],
+  ["a.sql", "INSERT INTO a SELECT 'n::int' FROM raw -- ILIKE", undefined],
+])("the dialect is guessed from %s: %s", async (file, sql, defaults) => {
+  const { config } = await init({ [file]: sql });
+  expect([config.defaults, config.tables.length]).toEqual([defaults, 1]);
+});
+
+test.each([
+  [
+    "postgres://me:s3cr@t:x@localhost/shop?sslmode=require",
+    { url: "postgres://me@localhost/shop?sslmode=require", password: "${env:PGPASSWORD}" },
+  ],
+  [
+    "jdbc:mysql://localhost/shop?user=me&PASSWORD=s3cr",
+    { url: "jdbc:mysql://localhost/shop?user=me", password: "${env:MYSQL_PWD}" },
+  ],
+  [
+    "trino://me@localhost/hive?accessToken=s3cr",
+    { url: "trino://me@localhost/hive", options: { token: "${env:TRINO_TOKEN}" } },
+  ],
+  ["postgres://me:${env:MINE}@localhost/shop", { url: "postgres://me@localhost/shop", password: "${env:MINE}" }],
+])("the secret in %s is neither stored nor shown", async (url, connection) => {
+  const { root, config, output } = await init({}, "--url", url);
+  expect(config.connections.default).toEqual({ type: expect.any(String), ...connection, protected: true });
+  expect(configText(root) + output).not.toContain("s3cr");
+});
+
+test("it says where the password goes", async () => {
+  const { stdout } = await tollkeeper(scratch(), ["init", "--url", "postgres://me:s3cr@localhost/shop"]);
+  expect(stdout).toContain("Set PGPASSWORD");
+});
+
+test.each([
+  [["--url", "postgres://me:s3cr/t@localhost/shop"]],
+  [["--url", "oracle://me:s3cr@localhost"]],
+  [["nowhere"]],
+])("%j writes nothing", async (args) => {
+  const root = scratch();
+  const { code, stderr } = await tollkeeper(root, ["init", ...args]);
+  expect([code, fs.readdirSync(root)]).toEqual([2, []]);
+  expect(stderr).not.toContain("s3cr");
+});
+
+test("it never overwrites", async () => {
+  const root = scratch({ ".tollkeeper.json": "// mine" });
+  expect((await tollkeeper(root, ["init"])).code).toBe(2);
+  expect(configText(root)).toBe("// mine");
+});
