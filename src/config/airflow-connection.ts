@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ConnectionSettings, Engine } from "../model/connection";
 import {
   ENGINE_OPTIONS,

@@ -1,5 +1,5 @@
 import { spreadUrl } from "../config/connection-url";
-import type { ConnectionSettings, Engine } from "../model/connection";
+import type { ConnectionSettings, DatabaseIdentity, Engine } from "../model/connection";
 import type { Connection } from "../model/session";
 import type { Driver, Surroundings } from "./driver";
 import { createLogin, type AskPassword } from "./login";
@@ -28,7 +28,7 @@ export function openConnection(settings: ConnectionSettings, options: Connection
   return {
     id: settings.id,
     engine,
-    database: database.identity,
+    database: withOneLoopback(database.identity),
     protected: settings.protected,
     hasLocks: database.hasLocks,
     async acquire(signal) {
@@ -37,4 +37,9 @@ export function openConnection(settings: ConnectionSettings, options: Connection
     },
     close: () => pool.close(),
   };
+}
+
+/** Spelling this machine another way does not make its database another one. */
+function withOneLoopback(identity: DatabaseIdentity): DatabaseIdentity {
+  return identity.host === "localhost" || identity.host === "::1" ? { ...identity, host: "127.0.0.1" } : identity;
 }

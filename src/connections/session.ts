@@ -1,7 +1,7 @@
 import type { Engine } from "../model/connection";
 import { EngineError, type Session, type StatementOptions } from "../model/session";
 import { runCancellable } from "./cancel";
-import type { Fetch, Link } from "./driver";
+import type { Fetch, Link, Locks } from "./driver";
 import { bareQuery, countRows, fetchWithin, tablesOf } from "./queries";
 
 export interface Loan {
@@ -40,6 +40,17 @@ export function createSession({ link, engine, describe, giveBack }: Loan): Sessi
     );
   }
 
+  /** Locks count up when taken twice, so one that is still held is left alone. The user's SQL may have freed it. */
+  async function lockAll(locks: Locks, tables: readonly string[]): Promise<boolean> {
+    const wanted: string[] = [];
+    for (const table of [...new Set(tables)].sort()) {
+      if (!locked.has(table) || !(await locks.areHeld([table]))) wanted.push(table);
+    }
+    if (wanted.length > 0 && !(await locks.take(wanted))) return false;
+    for (const table of wanted) locked.add(table);
+    return true;
+  }
+
   return {
     async execute(sql, { signal, onStarted } = {}) {
       await guarded(() => runCancellable(link, { sql, onStarted }, signal), signal);
@@ -53,13 +64,7 @@ export function createSession({ link, engine, describe, giveBack }: Loan): Sessi
     catalog: (options) => reading(options, async (fetch) => tablesOf(await link.catalog(fetch))),
     inTransaction: () => guarded(() => link.inTransaction()),
     reset: () => guarded(() => link.reset()),
-    async tryLock(tables) {
-      const wanted = [...new Set(tables)].filter((table) => !locked.has(table)).sort();
-      if (!link.locks || wanted.length === 0) return true;
-      const isTaken = await guarded(() => link.locks!.take(wanted));
-      if (isTaken) for (const table of wanted) locked.add(table);
-      return isTaken;
-    },
+    tryLock: (tables) => guarded(async () => !link.locks || lockAll(link.locks, tables)),
     async holdsLocks() {
       if (released || !link.isAlive()) return false;
       return link.locks?.areHeld([...locked]).catch(() => false) ?? true;

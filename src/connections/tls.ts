@@ -26,8 +26,9 @@ export function sslModeOf({ id, options = {} }: ConnectionSettings, fallback: Ss
   if (sslmode === undefined) return sslrootcert ? "verify-full" : fallback;
   const mode = MODES.get(sslmode.toLowerCase().replace("_", "-"));
   if (!mode) throw invalidConnection(id, "sslmode must be disable, prefer, require, verify-ca or verify-full");
-  if (mode === "require" && sslrootcert) return sslrootcert === "system" ? "verify-full" : "verify-ca";
-  return mode;
+  if (mode !== "verify-ca" && !(mode === "require" && sslrootcert)) return mode;
+  // Anybody can get a certificate from a public authority, so with those the name must match too.
+  return sslrootcert && sslrootcert !== "system" ? "verify-ca" : "verify-full";
 }
 
 /** Undefined when the connection is not to be encrypted. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openConnection } from "../../src/connections/open";
-import type { ConnectionSettings } from "../../src/model/connection";
+import type { ConnectionSettings, Engine } from "../../src/model/connection";
 import { EngineError, type Session } from "../../src/model/session";
 
 /** What the suite must be told about an engine. */
@@ -26,9 +26,16 @@ export interface Subject {
 }
 
 const ALL = { maxRows: 100 };
-const PATIENTLY = { timeout: 50_000, interval: 100 };
+export const PATIENTLY = { timeout: 50_000, interval: 100 };
 const DIGITS = `(${Array.from({ length: 10 }, (_, digit) => `SELECT ${digit} AS d`).join(" UNION ALL ")})`;
 const MILLION_ROWS = `SELECT a.d FROM ${[..."abcefg"].map((name) => `${DIGITS} ${name}`).join(" CROSS JOIN ")}`;
+
+export type Slow = Required<Pick<Subject, "slowQuery" | "isSlowQueryRunning">>;
+
+/** For a suite that closes the connection itself. */
+export function openAt(type: Engine, url: string) {
+  return openConnection({ id: "warehouse", type, url, protected: false }, { root: process.cwd(), env: {} });
+}
 
 export function connectionTo(settings: ReturnType<Subject["settings"]>, options = {}) {
   const connection = openConnection(
@@ -114,7 +121,7 @@ export function describeConformance(name: string, subject: Subject, { hasLocks }
     });
 
     test("a million rows are counted in the database, and only a sample is fetched", async () => {
-      const { count, sample } = await (await open()).count(MILLION_ROWS, { maxRows: 5 });
+      const { count, sample } = await (await open()).count(MILLION_ROWS, { maxRows: 5, readOnly: true });
       expect([count, sample.rows.length, sample.truncated]).toEqual([1_000_000, 5, true]);
     });
 

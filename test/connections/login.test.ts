@@ -3,6 +3,7 @@ import net from "node:net";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ENGINES } from "../../src/model/connection";
 import { Refusal } from "../../src/model/refusal";
+import { scratch } from "../support/scratch";
 import { makeCertificate } from "../support/servers/certificates";
 import { queryMySql, startMySql, type MySqlServer } from "../support/servers/mysql";
 import { queryPostgres, startPostgres, type PostgresServer } from "../support/servers/postgres";
@@ -134,6 +135,35 @@ test("libpq's variables fill in what the settings leave out", async () => {
   });
   const sql = "SELECT current_user, current_setting('work_mem'), current_setting('application_name')";
   expect((await (await connection.acquire()).query(sql, { maxRows: 1 })).rows).toEqual([["ann", "7MB", "nightly"]]);
+});
+
+test("the password file is read as libpq reads it, and only when it is private", async () => {
+  const lines = [
+    "# comment",
+    "*:*:other:ann:wrong",
+    `127.0.0.1:*:test:ann:${PASSWORD.replace(":", "\\:")}`,
+    "*:*:*:*:wrong",
+  ];
+  const HOME = scratch({ ".pgpass": lines.join("\r\n") });
+  const open = (mode: number) => {
+    fs.chmodSync(`${HOME}/.pgpass`, mode);
+    return connectionTo(
+      { type: "postgres", url: postgres.url, user: "ann", database: "test" },
+      { env: { HOME } },
+    ).acquire();
+  };
+  expect(await valueOf(await open(0o600), "SELECT current_user")).toBe("ann");
+  await expect(open(0o644)).rejects.toThrow("the server wants a password");
+});
+
+test("channel_binding=require lets in only a login that is bound to the certificate", async () => {
+  const open = (user: string, sslmode: string) => {
+    const options = { sslmode, channel_binding: "require" };
+    return connectionTo({ type: "postgres", url: postgres.url, user, password: PASSWORD, options }).acquire();
+  };
+  expect(await valueOf(await open("ann", "require"), "SELECT current_user")).toBe("ann");
+  await expect(open("ann", "disable")).rejects.toThrow("channel binding is required");
+  await expect(open("postgres", "require")).rejects.toThrow("channel binding is required");
 });
 
 // Snowflake's are with its mock.

@@ -1,8 +1,15 @@
 import { expect, test, vi } from "vitest";
+import { describeChecks } from "../checks/suite";
 import { queryMySql, type MySqlServer } from "../support/servers/mysql";
-import { connectionTo, describeConformance, failureOf, valueOf } from "./conformance";
+import { describeChain } from "./chain";
+import { connectionTo, describeConformance, failureOf, openAt, valueOf, type Slow } from "./conformance";
 
 const SLEEPERS = "FROM information_schema.processlist WHERE state = 'User sleep'";
+
+const slow: Slow = {
+  slowQuery: "SELECT a FROM (SELECT 600 AS a UNION ALL SELECT 601) x WHERE sleep(a) = 0",
+  isSlowQueryRunning: async (observer) => (await valueOf(observer, `SELECT count(*) ${SLEEPERS}`)) !== 0,
+};
 
 /** What MariaDB and MySQL must both do. */
 export function describeMySql(name: string, server: () => MySqlServer) {
@@ -12,8 +19,7 @@ export function describeMySql(name: string, server: () => MySqlServer) {
     name,
     {
       settings: () => ({ type: "mysql", url: server().url }),
-      slowQuery: "SELECT a FROM (SELECT 600 AS a UNION ALL SELECT 601) x WHERE sleep(a) = 0",
-      isSlowQueryRunning: async (observer) => (await valueOf(observer, `SELECT count(*) ${SLEEPERS}`)) !== 0,
+      ...slow,
       dropSession: async (observer) => observer.execute(`KILL ${await valueOf(observer, `SELECT id ${SLEEPERS}`)}`),
       setting: { change: "USE mysql", show: "SELECT database()" },
       temporaryTable: "CREATE TEMPORARY TABLE",
@@ -23,6 +29,9 @@ export function describeMySql(name: string, server: () => MySqlServer) {
     },
     { hasLocks: true },
   );
+
+  describeChecks("mysql", async () => openAt("mysql", await server().createDatabase()));
+  describeChain("mysql", { createDatabase: () => server().createDatabase(), slow });
 
   test("nobody gets a table's lock while its holder resets", async () => {
     const [holder, rival] = [await connect().acquire(), await connect().acquire()];
@@ -48,6 +57,7 @@ export function describeMySql(name: string, server: () => MySqlServer) {
     await session.execute("DO RELEASE_ALL_LOCKS()");
     await session.reset();
     expect(await session.holdsLocks()).toBe(false);
+    expect([await session.tryLock(["given_away"]), await session.holdsLocks()]).toEqual([true, true]);
   });
 
   test("a dead client keeps its lock until the server has finished its statement", async () => {
@@ -95,6 +105,12 @@ export function describeMySql(name: string, server: () => MySqlServer) {
     await session.reset();
     const { rows } = await session.query("SELECT *, 'é😀' FROM kinds", { maxRows: 1 });
     expect(rows).toEqual([[0, "\\x00ff", 1.5, "2026-02-01 03:04:05.678", '["x"]', "é😀"]]);
+  });
+
+  test("a TIMESTAMP is told from a DATETIME", async () => {
+    const session = await connect().acquire();
+    await session.execute("CREATE TABLE times (a TIMESTAMP NULL, b DATETIME)");
+    expect((await session.columns("times")).map(({ zoned }) => zoned)).toEqual([true, undefined]);
   });
 
   test("with no database set, a reset leaves none in use", async () => {

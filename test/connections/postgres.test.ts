@@ -26,11 +26,20 @@ describeConformance(
 
 const connect = (settings = {}) => connectionTo({ type: "postgres", url: server.url, ...settings });
 
-test.each(["DISCARD ALL", "SELECT pg_advisory_unlock_all()"])("a script's %s is seen to lose the lock", async (sql) => {
-  const session = await connect().acquire();
-  await session.tryLock(["orders"]);
-  await session.execute(sql);
-  expect(await session.holdsLocks()).toBe(false);
+test.each(["DISCARD ALL", "SELECT pg_advisory_unlock_all()"])(
+  "a script's %s loses the lock, which can be taken again",
+  async (sql) => {
+    const session = await connect().acquire();
+    await session.tryLock(["orders"]);
+    await session.execute(sql);
+    expect(await session.holdsLocks()).toBe(false);
+    expect([await session.tryLock(["orders"]), await session.holdsLocks()]).toEqual([true, true]);
+    await session.release();
+  },
+);
+
+test("localhost and 127.0.0.1 are the same database", () => {
+  expect(connect({ host: "LocalHost" }).database).toEqual(connect().database);
 });
 
 test("the schema setting survives a reset and DISCARD ALL, whatever its name", async () => {

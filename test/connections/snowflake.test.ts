@@ -80,6 +80,7 @@ describe("logging in", () => {
 
   test.each([
     ["snowflake://ann@MyOrg-Acme/SHOP/MART", "myorg-acme.snowflakecomputing.com"],
+    ["snowflake://ann@127.0.0.1/SHOP/MART", "127.0.0.1"],
     ["snowflake://ann@xy1.eu-central-1/SHOP/MART", "xy1.eu-central-1.snowflakecomputing.com"],
     ["snowflake://ann@acme.snowflakecomputing.com/?db=SHOP&schema=MART", "acme.snowflakecomputing.com"],
   ])("%s leads to %s, which is known without connecting", (url, host) => {

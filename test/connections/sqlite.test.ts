@@ -90,9 +90,18 @@ test("a cancelled session has lost its lock, and writes no more", async () => {
   expect(await (await shopIn(root).acquire()).tryLock(["t"])).toBe(true);
 });
 
+test("looking at a database that does not exist yet creates no file", async () => {
+  const root = scratch();
+  const session = await shopIn(root).acquire();
+  expect((await session.query("SELECT 1", { maxRows: 1, readOnly: true })).rows).toEqual([[1]]);
+  expect([await session.catalog(), fs.readdirSync(root)]).toEqual([[], []]);
+});
+
 test("a link to the file shares its lock", async () => {
   const root = scratch();
-  await (await shopIn(root).acquire()).tryLock(["t"]);
+  const holder = await shopIn(root).acquire();
+  await holder.tryLock(["t"]);
+  await holder.execute("CREATE TABLE t (id)");
   fs.symlinkSync("shop.db", path.join(root, "link.db"));
   expect(await (await shopIn(root, "link.db").acquire()).tryLock(["t"])).toBe(false);
 });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
+import { serverStoreSuite } from "../signals/server-suite";
 import { startMySql, type MySqlServer } from "../support/servers/mysql";
 import { describeMySql } from "../connections/mysql-suite";
 
@@ -7,3 +8,4 @@ beforeAll(async () => void (server = await startMySql({ flavour: "mysql" })));
 afterAll(() => server?.stop());
 
 describeMySql("MySQL", () => server);
+serverStoreSuite("mysql", () => server.createDatabase());

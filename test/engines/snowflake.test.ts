@@ -1,7 +1,8 @@
 import { describe } from "vitest";
-import { describeConformance } from "../connections/conformance";
+import { describeChecks } from "../checks/suite";
+import { describeConformance, openAt } from "../connections/conformance";
 
-/** Snowflake has no server to start. Name a scratch schema of a real account: the suite leaves tables in it. */
+/** Snowflake has no server to start. Name an empty schema of a real account: the suites leave tables in it. */
 const url = process.env.TOLLKEEPER_TEST_SNOWFLAKE_URL;
 
 describe.runIf(url)("a real account", () => {
@@ -18,4 +19,5 @@ describe.runIf(url)("a real account", () => {
     },
     { hasLocks: false },
   );
+  describeChecks("snowflake", () => openAt("snowflake", url!));
 });

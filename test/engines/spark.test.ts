@@ -1,20 +1,24 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connectionTo, describeConformance, failureOf, valueOf } from "../connections/conformance";
+import { describeChecks } from "../checks/suite";
+import { describeChain } from "../connections/chain";
+import { connectionTo, describeConformance, failureOf, openAt, valueOf, type Slow } from "../connections/conformance";
 import { startSpark, type SparkServer } from "../support/servers/spark";
 
 let server: SparkServer;
 beforeAll(async () => void (server = await startSpark({ tableFormats: true })));
 afterAll(() => server?.stop());
 
-/** Leaves one of the two cores free. */
-const SLOW_QUERY = "SELECT id FROM range(0, 1000000000000000, 1, 1) WHERE sha2(string(id), 256) = 'never'";
+const slow: Slow = {
+  // One partition, which leaves the other core free.
+  slowQuery: "SELECT id FROM range(0, 1000000000000000, 1, 1) WHERE sha2(string(id), 256) = 'never'",
+  isSlowQueryRunning: async () => server.runningJobs() > 0,
+};
 
 describeConformance(
   "Spark",
   {
     settings: () => ({ type: "spark", url: server.url }),
-    slowQuery: SLOW_QUERY,
-    isSlowQueryRunning: async () => server.runningJobs() > 0,
+    ...slow,
     setting: { change: "SET TIME ZONE 'Pacific/Chatham'", show: "SELECT current_timezone()" },
     temporaryTable: "CREATE TEMPORARY VIEW",
     enforcesReadOnly: true,
@@ -22,6 +26,9 @@ describeConformance(
   },
   { hasLocks: false },
 );
+
+describeChecks("spark", async () => openAt("spark", await server.createDatabase()));
+describeChain("spark", { createDatabase: () => server.createDatabase(), slow });
 
 const open = (url = server.url) => connectionTo({ type: "spark", url }).acquire();
 

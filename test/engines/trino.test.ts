@@ -1,9 +1,15 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connectionTo, describeConformance, failureOf, valueOf } from "../connections/conformance";
+import { describeChecks } from "../checks/suite";
+import { describeChain } from "../connections/chain";
+import { connectionTo, describeConformance, failureOf, openAt, valueOf, type Slow } from "../connections/conformance";
 import { startTrino, type TrinoServer } from "../support/servers/trino";
 
-const SLOW_QUERY = "SELECT max(comment) AS slowly FROM tpch.sf1000.lineitem";
 const SLOW_ONES = `FROM system.runtime.queries WHERE query LIKE '%AS ' || 'slowly%' AND state NOT IN ('FINISHED', 'FAILED')`;
+
+const slow: Slow = {
+  slowQuery: "SELECT max(comment) AS slowly FROM tpch.sf1000.lineitem",
+  isSlowQueryRunning: async (observer) => (await valueOf(observer, `SELECT count(*) ${SLOW_ONES}`)) !== 0,
+};
 
 let server: TrinoServer;
 beforeAll(async () => void (server = await startTrino()));
@@ -13,8 +19,7 @@ describeConformance(
   "Trino",
   {
     settings: () => ({ type: "trino", url: server.url }),
-    slowQuery: SLOW_QUERY,
-    isSlowQueryRunning: async (observer) => (await valueOf(observer, `SELECT count(*) ${SLOW_ONES}`)) !== 0,
+    ...slow,
     async dropSession(observer) {
       await observer.execute(
         `CALL system.runtime.kill_query('${await valueOf(observer, `SELECT query_id ${SLOW_ONES}`)}', '')`,
@@ -26,6 +31,9 @@ describeConformance(
   },
   { hasLocks: false },
 );
+
+describeChecks("trino", async () => openAt("trino", await server.createDatabase("memory")));
+describeChain("trino", { createDatabase: () => server.createDatabase("iceberg"), slow });
 
 const open = (url = server.url) => connectionTo({ type: "trino", url }).acquire();
 

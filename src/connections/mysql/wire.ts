@@ -1,7 +1,7 @@
 import net from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import type { Connection, FieldPacket, QueryError, ResultSetHeader, SslOptions } from "mysql2";
-import { EngineError, type Rows, type Value } from "../../model/session";
+import { EngineError, type Column, type Rows, type Value } from "../../model/session";
 import { endsWithin, unlessAborted } from "../abort";
 import { DuplicateColumns, LoginRefused, type Statement } from "../driver";
 import { offsetOfOnly, offsetOfPosition } from "../position";
@@ -32,13 +32,13 @@ const CHARSET = "UTF8MB4_GENERAL_CI";
 const BINARY_CHARSET = 63;
 const IN_TRANSACTION = 1;
 const GOODBYE_MS = 1000;
-const [BIT, JSON_TYPE] = [16, 245];
+const [TIMESTAMP, BIT, JSON_TYPE] = [7, 16, 245];
 
 const typeOf = typeTable<number | undefined>(
   [[1, 2, 3, 8, 9, 13, BIT], { kind: "number", read: integerValue }],
   [[4, 5], { kind: "number", read: floatValue }],
   [[0, 246], { kind: "number" }],
-  [[7, 10, 11, 12, 14], { kind: "time" }],
+  [[TIMESTAMP, 10, 11, 12, 14], { kind: "time" }],
   [[15, 247, 248, 249, 250, 251, 252, 253, 254], { kind: "text" }],
 );
 
@@ -126,13 +126,14 @@ function query(connection: Connection, { sql, maxRows }: Statement): Promise<Out
       })
       .on("error", (error) => reject(engineError(error, sql)))
       .on("end", () => {
-        const columns = (results[0] ?? []).map((field) => ({
-          name: field.name,
-          kind: isBytes(field) ? ("other" as const) : typeOf(field.columnType).kind,
-        }));
-        resolve({ rows: collector.finish(columns), status });
+        resolve({ rows: collector.finish(results[0]?.map(columnOf) ?? []), status });
       });
   });
+}
+
+function columnOf(field: FieldPacket): Column {
+  const kind = isBytes(field) ? "other" : typeOf(field.columnType).kind;
+  return { name: field.name, kind, ...(field.columnType === TIMESTAMP ? { zoned: true } : {}) };
 }
 
 function isBytes({ columnType, characterSet }: FieldPacket): boolean {

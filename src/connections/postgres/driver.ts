@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import os from "node:os";
-import type { ClientConfig } from "pg";
 import { portNumber } from "../../config/connection-url";
 import type { ConnectionSettings } from "../../model/connection";
 import { messageOf } from "../../model/refusal";
-import { LoginRefused, type Driver, type Surroundings } from "../driver";
+import type { Driver, Surroundings } from "../driver";
 import { sslModeOf, tlsOptions } from "../tls";
 import { connectLink } from "./link";
+import type { Target } from "./login";
+import { passwordOnFile } from "./passfile";
 
 const SOCKET_DIRECTORY = "/var/run/postgresql";
 
@@ -29,15 +30,13 @@ export const postgres: Driver = (given, { root, env }) => {
   const { host, port, user, database, schema = "public", options } = settings;
   let sslMode = host.startsWith("/") ? "disable" : sslModeOf(settings, "prefer");
 
-  const configOf = (password: string | undefined): ClientConfig => ({
+  const configOf = (password: string | undefined): Target => ({
     host,
     port,
     user,
     database,
-    password() {
-      if (password === undefined) throw new LoginRefused("the server wants a password, and none is set");
-      return password;
-    },
+    password,
+    requiresBinding: options.channel_binding === "require",
     ssl: tlsOptions(sslMode, settings, root) ?? false,
     enableChannelBinding: options.channel_binding !== "disable",
     application_name: options.application_name ?? "tollkeeper",
@@ -74,13 +73,16 @@ function withDefaults(settings: ConnectionSettings, env: Surroundings["env"]): C
   const inherited = Object.entries(OPTION_VARIABLES).flatMap(([option, variable]) =>
     env[variable] ? [[option, env[variable]] as const] : [],
   );
+  const port = settings.port ?? portNumber(settings.id, env.PGPORT) ?? 5432;
+  const database = settings.database || env.PGDATABASE || user;
+  const account = [host === SOCKET_DIRECTORY ? "localhost" : host, String(port), database, user];
   return {
     ...settings,
     host: host.startsWith("/") ? host : host.toLowerCase(),
-    port: settings.port ?? portNumber(settings.id, env.PGPORT) ?? 5432,
+    port,
     user,
-    password: settings.password || env.PGPASSWORD || undefined,
-    database: settings.database || env.PGDATABASE || user,
+    password: settings.password || env.PGPASSWORD || passwordOnFile(account, env),
+    database,
     options: { ...Object.fromEntries(inherited), ...settings.options },
   };
 }

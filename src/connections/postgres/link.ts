@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { ClientConfig } from "pg";
 import type { Rows } from "../../model/session";
 import type { Link, Locks, Statement } from "../driver";
+import type { Target } from "./login";
 import { openWire } from "./wire";
 
 /** DISCARD ALL, but for the advisory locks. */
@@ -17,7 +17,7 @@ const CATALOG = `
     AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
   ORDER BY 1, 2, a.attnum`;
 
-export async function connectLink(config: ClientConfig, signal: AbortSignal): Promise<Link> {
+export async function connectLink(config: Target, signal: AbortSignal): Promise<Link> {
   const wire = await openWire(config, signal);
   let isUsed = false;
 

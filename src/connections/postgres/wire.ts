@@ -1,9 +1,10 @@
-import type { Client, ClientConfig, Connection, DatabaseError, FieldDef, Submittable } from "pg";
+import type { Client, Connection, DatabaseError, FieldDef, Submittable } from "pg";
 import { EngineError, type Column, type Rows } from "../../model/session";
 import { endsWithin } from "../abort";
 import type { Statement } from "../driver";
 import { offsetOfCharacter } from "../position";
 import { collectRows, floatValue, integerValue, textValue, typeTable } from "../values";
+import { logIn, type Target } from "./login";
 
 /** One socket to the server. */
 export interface Wire {
@@ -41,22 +42,11 @@ const READ_ONLY = "SELECT pg_catalog.set_config('transaction_read_only', 'on', t
 const MAX_PORTAL_ROWS = 2 ** 31 - 1;
 const GOODBYE_MS = 1000;
 
-export async function openWire(config: ClientConfig, signal: AbortSignal): Promise<Wire> {
+export async function openWire(target: Target, signal: AbortSignal): Promise<Wire> {
   const { default: pg } = await import("pg");
-  const client = new pg.Client(config) as FullClient;
+  const client = (await logIn(pg.Client, target, signal)) as FullClient;
   let isAlive = true;
-  const destroy = (): void => void client.connection.stream.destroy();
   client.on("error", () => (isAlive = false));
-  signal.throwIfAborted();
-  signal.addEventListener("abort", destroy);
-  try {
-    await client.connect();
-  } catch (error) {
-    destroy();
-    throw error;
-  } finally {
-    signal.removeEventListener("abort", destroy);
-  }
 
   /** pg reports an error before the server has said what became of the transaction. */
   function settled(): Promise<void> {
@@ -79,11 +69,11 @@ export async function openWire(config: ClientConfig, signal: AbortSignal): Promi
         const fail = (error: Error): void => void settled().then(() => reject(engineError(error, statement.sql)));
         client.query(exchange(statement, resolve, fail));
       }),
-    cancel: () => sendCancel(new pg.Connection(config) as FullConnection, client),
+    cancel: () => sendCancel(new pg.Connection({ ssl: target.ssl }) as FullConnection, client),
     async close() {
       isAlive = false;
       await endsWithin(GOODBYE_MS, client.end());
-      destroy();
+      client.connection.stream.destroy();
     },
   };
 }

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import path from "node:path";
 import type { ConnectionOptions } from "snowflake-sdk";
 import { invalidConnection } from "../../config/connection-url";
@@ -15,7 +16,9 @@ export const snowflake: Driver = (settings, { root }) => {
   const named = (settings.host ?? options.account)?.toLowerCase();
   if (!named) throw invalidConnection(id, "it needs an account, as its host or as the option account");
   // A URL has the account where others have the host.
-  const isHost = DOMAIN.test(named) || (settings.host !== undefined && options.account !== undefined);
+  const isAddress =
+    (settings.port ?? 443) !== 443 || options.account !== undefined || named === "localhost" || isIP(named) > 0;
+  const isHost = DOMAIN.test(named) || (settings.host !== undefined && isAddress);
   const host = isHost ? named : `${named}.snowflakecomputing.com`;
   const port = settings.port ?? 443;
   const { protocol = "https", role, warehouse } = options;

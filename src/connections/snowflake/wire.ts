@@ -41,7 +41,7 @@ export async function logIn(options: ConnectionOptions): Promise<Wire> {
     representNullAsStringNull: false,
     // Its default hides a wrong host behind five minutes of retries.
     sfRetryMaxLoginRetries: 1,
-  } as ConnectionOptions);
+  });
   await new Promise<void>((resolve, reject) => {
     connection.connect((error) => (error ? reject(engineError(error, "")) : resolve()));
   });

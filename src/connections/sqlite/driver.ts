@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { invalidConnection } from "../../config/connection-url";
 import { EngineError } from "../../model/session";
@@ -55,6 +56,7 @@ async function connect(file: string, root: string): Promise<Link> {
     },
     cancel: () => host.kill(),
     async catalog(fetch) {
+      if (!fs.existsSync(file)) return [];
       const columns = [];
       for (const [name] of (await fetch(TABLE_NAMES, Infinity)).rows) {
         // One by one, because a view whose table is gone makes the whole listing fail.
@@ -66,7 +68,11 @@ async function connect(file: string, root: string): Promise<Link> {
     reset: async () => void (await ask({ type: "reset" })),
     recycle: async () => void (await ask({ type: "recycle" })),
     locks: {
-      take: async () => (await ask({ type: "lock" })).isLocked,
+      async take() {
+        const { isLocked } = await ask({ type: "lock" });
+        if (isLocked) hasLostLock = false;
+        return isLocked;
+      },
       areHeld: async (tables) => (await ask({ type: "ping" })).isLocked || tables.length === 0,
     },
     close() {

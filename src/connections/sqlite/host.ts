@@ -1,5 +1,6 @@
 // The program that runs users' SQL on one SQLite file. Only killing a process stops a statement in better-sqlite3.
 import fs from "node:fs";
+import path from "node:path";
 import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../../model/refusal";
@@ -23,9 +24,12 @@ function serve(file: string): void {
 
   function answer(request: Request): Rows | undefined {
     if (request.type === "run") {
+      const { sql, maxRows, readOnly } = request;
+      if (readOnly && !database && !fs.existsSync(file))
+        return readRows(openDatabase(":memory:"), sql, maxRows ?? 0, true);
       database ??= openDatabase(file);
-      if (request.maxRows !== undefined) return readRows(database, request.sql, request.maxRows, request.readOnly);
-      database.exec(request.sql);
+      if (maxRows !== undefined) return readRows(database, sql, maxRows, readOnly);
+      database.exec(sql);
     }
     if (request.type === "open") verify(file);
     if (request.type === "lock") lock ??= takeLock(file);
@@ -62,9 +66,10 @@ function openDatabase(file: string): Sqlite.Database {
   return database;
 }
 
-/** Fails on a file that is no database, without waiting for a writer. */
+/** Fails on a file that is no database, without waiting for a writer. Only a write creates the file. */
 function verify(file: string): void {
-  unlessBusy(file, "PRAGMA schema_version")?.close();
+  if (!fs.existsSync(path.dirname(file))) throw new Error("its directory does not exist");
+  if (fs.existsSync(file)) unlessBusy(file, "PRAGMA schema_version")?.close();
 }
 
 /** The operating system frees this lock when the process has really ended, however it ends. */

@@ -31,14 +31,13 @@ export async function connectLink(http: Http, defaults: Defaults, signal: AbortS
   async function exchange({ sql, maxRows, onStarted }: Statement, signal?: AbortSignal): Promise<Rows> {
     const collector = collectRows(maxRows);
     let page = await submit(sql, signal);
-    let columns: Page["columns"] = [];
+    let columns: NonNullable<Page["columns"]> = [];
     try {
       onStarted?.(page.id);
       for (;;) {
         columns = page.columns ?? columns;
-        for (const row of page.data ?? []) collector.add(() => rowOf(row, columns!));
-        if (!page.nextUri || (collector.isSatisfied() && !page.updateType))
-          return collector.finish(columnsOf(columns!));
+        for (const row of page.data ?? []) collector.add(() => rowOf(row, columns));
+        if (!page.nextUri || (collector.isSatisfied() && !page.updateType)) return collector.finish(columnsOf(columns));
         const answer = await http.send({ method: "GET", url: page.nextUri, signal });
         state.learn(answer);
         page = readPage(answer, sql);
