@@ -42,6 +42,7 @@ describe("expressions", () => {
     ["[7 // -3, 7 % -3, -7 % 3, -3 % 2.5]", "[-3, -2, 2, 2.0]"],
     ["params.names|upper ~ params.on|lower ~ ((1,) + (2,))", "['A', 'B']true(1, 2)"],
     ["params.types|reject('eq', 'x')|join", "za"],
+    ["[ds is sequence, params.off is iterable]", "[True, False]"],
     ["9007199254740993", "9007199254740993"],
     ["'%02d-%s %5.1f%%'|format(3, 'x', 2.25 + 0.01)", "03-x   2.3%"],
     ["'%02d' % 7 ~ '{:03d}{n}'.format(7, n='!')", "07007!"],

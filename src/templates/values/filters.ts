@@ -67,6 +67,9 @@ function operandFor(filter: string, subject: Value, budget: Budget): Value {
 
 export function applyTest(name: string, subject: Value, given: Arguments, budget: Budget): Value {
   if (name === "callable") return typeof subject === "function";
+  if (name === "sequence" || name === "iterable") {
+    return typeof subject === "string" || Array.isArray(subject) || subject instanceof Map;
+  }
   return compute(budget, (pass) => `${pass(subject)} is ${name}${argumentList(given, pass)}`);
 }
 
