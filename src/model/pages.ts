@@ -16,7 +16,7 @@ export interface GraphNode {
   readonly detail?: string;
   /** What the SQL writes instead of this table. */
   readonly mismatch?: string;
-  /** How many of its direct neighbours the view leaves out. */
+  /** How many of its neighbours a greater depth would add. */
   readonly beyond?: { readonly upstream: number; readonly downstream: number };
   /** Present when it is expanded, or when a traced column passes through it. */
   readonly columns?: readonly GraphColumn[];

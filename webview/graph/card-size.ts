@@ -6,7 +6,8 @@ const COMPACT = { compact: true, headerHeight: 26, gap: 8 };
 const MISMATCH_HEIGHT = 24;
 const ROW_HEIGHT = 20;
 const ROWS_PADDING = 4;
-const TRIMMINGS_WIDTH = 62;
+const MARGINS_WIDTH = 44;
+const TOOLS_WIDTH = 30;
 
 /** Past this many tables a card has one line, so that more of them fit at a size that can be read. */
 const MAX_ROOMY_TABLES = 20;
@@ -28,9 +29,11 @@ export function cardSizeFor(nodes: readonly GraphNode[], labels: Iterable<string
     return Math.max(0, ...[...texts].map((text) => ruler.measureText(text).width));
   };
   const mismatches = nodes.flatMap(({ mismatch }) => (mismatch === undefined ? [] : [`SQL writes ${mismatch}`]));
-  const needed = Math.max(widest(labels, "600 13px"), widest(mismatches, "11px")) + TRIMMINGS_WIDTH;
-  const width = Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, Math.ceil(needed / 8) * 8));
-  return { ...(nodes.length > MAX_ROOMY_TABLES ? COMPACT : ROOMY), width };
+  const style = nodes.length > MAX_ROOMY_TABLES ? COMPACT : ROOMY;
+  // Not the real captions, since a change of state must move nothing.
+  const captions = style.compact ? [] : nodes.map(({ schema = "" }) => `No signal · ${schema}`);
+  const needed = Math.max(widest(labels, "600 13px") + TOOLS_WIDTH, widest([...mismatches, ...captions], "11px"));
+  return { ...style, width: Math.min(MAX_WIDTH, Math.max(MIN_WIDTH, Math.ceil((needed + MARGINS_WIDTH) / 8) * 8)) };
 }
 
 export function heightOf(node: GraphNode, size: CardSize): number {

@@ -53,7 +53,7 @@ function part(action: CardAction, style: string, label: string, ...children: (No
 }
 
 function header(node: GraphNode, label: string): HTMLElement {
-  const caption = label === node.name ? describeState(node) : `${describeState(node)} · ${node.schema}`;
+  const caption = describeState({ ...node, detail: node.detail ?? (label === node.name ? undefined : node.schema) });
   const [chevron, toggles] = node.columns ? ["chevron-up", "Hide columns"] : ["chevron-down", "Show columns"];
   return element(
     "div",
@@ -61,8 +61,8 @@ function header(node: GraphNode, label: string): HTMLElement {
     stateIcon(node),
     element("span", { class: "name clipped" }, label),
     part("menu", "tool", "More actions", codicon("ellipsis")),
-    element("span", { class: "caption clipped" }, caption),
     part("toggle-columns", "tool", toggles, codicon(chevron)),
+    element("span", { class: "caption clipped" }, caption),
   );
 }
 

@@ -25,7 +25,7 @@ export function* pipelineGraph(project: Project): Steps<PipelineGraph> {
   const [tables, looseFiles] = [project.tables(), project.looseFiles()];
   for (const table of tables) yield addNode(draft, entryNode(project, table));
   for (const table of tables) yield linkEntry(draft, table);
-  for (const file of looseFiles) yield linkLooseFile(draft, file);
+  for (const file of looseFiles) yield* linkLooseFile(draft, file);
   const { byId, edges, upstream, downstream } = draft;
   return { nodes: [...byId.values()], edges, byId, upstream, downstream };
 }
@@ -40,7 +40,7 @@ export function nodesOfFile(project: Project, path: string): string[] {
 }
 
 /** A table that an entry writes beside its own goes by that entry's node, since that is what its readers wait on. */
-export function nodeIdOf(project: Project, table: Pick<TableReference, "name" | "key">, naming: Naming): string {
+function nodeIdOf(project: Project, table: Pick<TableReference, "name" | "key">, naming: Naming): string {
   const definition = project.definition(table, naming);
   return (definition.table ?? definition.writers[0] ?? table).key;
 }
@@ -73,7 +73,7 @@ function linkEntry(draft: Draft, table: ProjectTable): void {
   }
 }
 
-function linkLooseFile(draft: Draft, { path, lineage }: LooseFile): void {
+function* linkLooseFile(draft: Draft, { path, lineage }: LooseFile): Steps {
   const { project } = draft;
   const link = (sources: readonly TableReference[], sink: string): void => {
     for (const source of sources) addEdge(draft, addSource(draft, source, project.naming, false), sink);
@@ -81,14 +81,12 @@ function linkLooseFile(draft: Draft, { path, lineage }: LooseFile): void {
   const sinks = lastingSinks(lineage);
   if (sinks.length === 0 && lineage.sources.length > 0) {
     addNode(draft, { id: queryId(path), name: path.split("/").at(-1)!, file: path, gated: false, state: "ungated" });
-    link(lineage.sources, queryId(path));
+    yield link(lineage.sources, queryId(path));
   }
   for (const sink of sinks) {
-    const id = nodeIdOf(project, sink, project.naming);
+    const id = addSource(draft, sink, project.naming, false);
     // What feeds a project table is what its entry says.
-    if (draft.byId.get(id)?.gated) continue;
-    addSource(draft, sink, project.naming, false);
-    link(sink.reads, id);
+    yield link(draft.byId.get(id)!.gated ? [] : sink.reads, id);
   }
 }
 

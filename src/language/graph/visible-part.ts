@@ -21,18 +21,18 @@ export interface VisiblePart extends Graph {
 export function visiblePart(graph: PipelineGraph, view: GraphView): VisiblePart {
   const known = (ids: readonly string[]): string[] => ids.filter((id) => graph.byId.has(id));
   const focus = known(view.focus);
-  const around =
-    view.scope === "pipeline"
-      ? graph.byId.keys()
-      : [...within(view.upstream, focus, graph.upstream), ...within(view.downstream, focus, graph.downstream)];
+  const before = within(view.upstream, focus, graph.upstream);
+  const after = within(view.downstream, focus, graph.downstream);
+  const around = view.scope === "pipeline" ? graph.byId.keys() : [...before.keys(), ...after.keys()];
   const wanted = [...new Set([...focus, ...known(view.highlight?.tables ?? []), ...around])];
   const shown = new Set(wanted.slice(0, MAX_VISIBLE_TABLES));
 
   const hidden = (neighbours: ReadonlySet<string> = new Set()): number =>
     [...neighbours].filter((id) => !shown.has(id)).length;
   const withBeyond = (node: GraphNode): GraphNode => {
-    const beyond = { upstream: hidden(graph.upstream.get(node.id)), downstream: hidden(graph.downstream.get(node.id)) };
-    return beyond.upstream + beyond.downstream > 0 ? { ...node, beyond } : node;
+    const upstream = before.has(node.id) ? hidden(graph.upstream.get(node.id)) : 0;
+    const downstream = after.has(node.id) ? hidden(graph.downstream.get(node.id)) : 0;
+    return upstream + downstream > 0 ? { ...node, beyond: { upstream, downstream } } : node;
   };
   return {
     nodes: graph.nodes.filter(({ id }) => shown.has(id)).map(withBeyond),
@@ -41,12 +41,12 @@ export function visiblePart(graph: PipelineGraph, view: GraphView): VisiblePart 
   };
 }
 
-/** Nearest first. */
-function within(depth: Depth, start: readonly string[], next: PipelineGraph["upstream"]): Iterable<string> {
+/** Each table's distance from the start, nearest first. */
+function within(depth: Depth, start: readonly string[], next: PipelineGraph["upstream"]): Map<string, number> {
   const distances = new Map(start.map((id) => [id, 0]));
   for (const [id, distance] of distances) {
     if (distance === depth) break;
     for (const neighbour of next.get(id) ?? []) if (!distances.has(neighbour)) distances.set(neighbour, distance + 1);
   }
-  return distances.keys();
+  return distances;
 }

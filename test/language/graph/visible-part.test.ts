@@ -17,10 +17,10 @@ test("each side has its own depth, and siblings are no part of a table's lineage
   expect(arrows(around(CHAIN, "c", { upstream: 0, downstream: 2 }))).toEqual(["c → d", "d → e"]);
 });
 
-test("a table at the edge of the view counts the neighbours that are left out", () => {
+test("a table at the edge of the view counts the neighbours that a greater depth would add", () => {
   const { nodes } = around(CHAIN, "c", { upstream: 1, downstream: 1 });
   expect(Object.fromEntries(nodes.map(({ name, beyond }) => [name, beyond]))).toEqual({
-    b: { upstream: 1, downstream: 1 },
+    b: { upstream: 1, downstream: 0 },
     c: undefined,
     d: { upstream: 0, downstream: 1 },
   });
@@ -38,8 +38,8 @@ test("highlighted tables are shown whatever the depth, and ones that are gone ar
 });
 
 test("past the limit, the view keeps its focus and says how many tables it leaves out", () => {
-  const pairs = Array.from({ length: MAX_VISIBLE_TABLES + 4 }, (_, index) => `hub → t${index}`);
-  const last = `t${pairs.length - 1}`;
-  const { nodes, omitted } = around(views(...pairs), last, { scope: "pipeline" });
+  const sources = Array.from({ length: MAX_VISIBLE_TABLES + 4 }, (_, index) => `t${index}`);
+  const last = sources.at(-1);
+  const { nodes, omitted } = around(views(`${sources.join(", ")} → wide`), last, { scope: "pipeline" });
   expect([nodes.length, omitted, nodes.at(-1).name]).toEqual([MAX_VISIBLE_TABLES, 5, last]);
 });

@@ -1,0 +1,95 @@
+import * as vscode from "vscode";
+import { toCsv, toTsv } from "../../export/delimited";
+import type { FromRowsPage, RowsOutcome, RowsReport } from "../../model/pages";
+import { messageOf } from "../../model/refusal";
+import type { CliOutcome, OpenProject } from "../services";
+import { loadPage, openPanel, saveExport, showError } from "./page";
+
+export type Heading = Omit<RowsReport, "outcome">;
+
+/** A failed check or a preview: what to show at once, and how to ask the database. */
+export interface RowsSource {
+  readonly project: OpenProject;
+  readonly heading: Heading;
+  /** Absent when the rows have yet to be fetched. */
+  readonly outcome?: RowsOutcome;
+  fetch(request: { readonly more: boolean; readonly token: vscode.CancellationToken }): Promise<RowsReport>;
+}
+
+/** The one grid, which each new report takes over. It is not restored after a reload, so rows are never stored. */
+export class RowsPanel {
+  private panel: Promise<vscode.WebviewPanel> | undefined;
+  private shown: { readonly source: RowsSource; readonly report: RowsReport } | undefined;
+  private fetching = new vscode.CancellationTokenSource();
+
+  constructor(private readonly extensionUri: vscode.Uri) {}
+
+  async show(source: RowsSource): Promise<void> {
+    this.fetching.cancel();
+    const panel = await (this.panel ??= this.open());
+    panel.title = `Rows: ${source.heading.title}`;
+    const keepsTyping = source.heading.kind === "preview";
+    panel.reveal(undefined, keepsTyping);
+    if (source.outcome) await this.present(source, { ...source.heading, outcome: source.outcome });
+    else void this.fetch(source, false).catch(showError);
+  }
+
+  private async open(): Promise<vscode.WebviewPanel> {
+    const panel = await openPanel("tollkeeper.rows", "Rows", "below");
+    panel.webview.onDidReceiveMessage((message: FromRowsPage) => this.receive(message).catch(showError));
+    panel.onDidDispose(() => {
+      this.fetching.cancel();
+      this.panel = this.shown = undefined;
+    });
+    loadPage(panel.webview, this.extensionUri, "results");
+    return panel;
+  }
+
+  private async fetch(source: RowsSource, more: boolean): Promise<void> {
+    this.fetching.cancel();
+    const { token } = (this.fetching = new vscode.CancellationTokenSource());
+    const loading: RowsReport = { ...source.heading, outcome: { kind: "loading" } };
+    await this.present(source, loading);
+    const report = await source
+      .fetch({ more, token })
+      .catch((error: unknown): RowsReport => ({ ...loading, outcome: { kind: "error", message: messageOf(error) } }));
+    if (this.shown?.report === loading) await this.present(source, report);
+  }
+
+  private async present(source: RowsSource, report: RowsReport): Promise<void> {
+    this.shown = { source, report };
+    await (await this.panel)?.webview.postMessage(report);
+  }
+
+  private async receive(message: FromRowsPage): Promise<void> {
+    if (!this.shown) return;
+    const { source, report } = this.shown;
+    const rows = report.outcome.kind === "rows" ? report.outcome.rows : undefined;
+    switch (message.type) {
+      case "ready":
+        return this.present(source, report);
+      case "refresh":
+      case "fetch-more":
+        return this.fetch(source, message.type === "fetch-more");
+      case "cancel":
+        return this.fetching.cancel();
+      case "copy-sql":
+        return copy(report.sql ?? "");
+      case "copy":
+        return rows && copy(toTsv(rows, message.cells));
+      case "export-csv":
+        return rows && saveExport(source.project, `${report.title}.csv`, toCsv(rows, message.cells));
+    }
+  }
+}
+
+/** The JSON that a command gave. Anything else is thrown, for the page to show in place of rows. */
+export function documentOf(outcome: CliOutcome): unknown {
+  if (outcome.kind === "result") return outcome.document;
+  throw new Error(outcome.kind === "cancelled" ? "Cancelled." : outcome.message);
+}
+
+async function copy(text: string): Promise<void> {
+  await vscode.env.clipboard.writeText(text);
+  vscode.window.setStatusBarMessage("Copied", 3000);
+}

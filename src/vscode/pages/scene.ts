@@ -1,0 +1,60 @@
+import { drainWithPauses } from "../../config/steps";
+import type { ColumnFlows } from "../../language/graph/column-flows";
+import { withColumns } from "../../language/graph/columns";
+import { nodesOfFile, type PipelineGraph } from "../../language/graph/pipeline-graph";
+import { visiblePart } from "../../language/graph/visible-part";
+import { describeContext } from "../../model/context";
+import type { GraphNode, GraphView, Scene } from "../../model/pages";
+import { count } from "../../model/text";
+import type { OpenProject, Signals, TableState } from "../services";
+import { slicer } from "../workspace/slices";
+
+export async function buildScene(
+  signals: Signals,
+  project: OpenProject,
+  graph: PipelineGraph,
+  flows: ColumnFlows,
+  asked: GraphView,
+): Promise<Scene> {
+  const follows = asked.scope !== "pinned" && asked.file !== undefined;
+  const view = follows ? { ...asked, focus: nodesOfFile(project.model, asked.file) } : asked;
+  const part = visiblePart(graph, view);
+  const columns = await drainWithPauses(withColumns(part, view, flows), slicer());
+  const { nodes, warning } = await withStates(signals, project, columns.nodes);
+  return {
+    ...part,
+    nodes,
+    columnEdges: columns.columnEdges,
+    root: project.root,
+    view,
+    total: graph.nodes.length,
+    context: [project.environment, describeContext(project.context)].filter(Boolean).join(" · "),
+    warning,
+  };
+}
+
+export async function withStates(
+  signals: Signals,
+  project: OpenProject,
+  nodes: readonly GraphNode[],
+): Promise<Pick<Scene, "nodes" | "warning">> {
+  const signalled = nodes.filter(({ state }) => state === "no-signal").map(({ name }) => name);
+  const states = await signals.states(project, signalled);
+  const withState = (node: GraphNode): GraphNode => {
+    const state = node.state === "no-signal" ? states.get(node.name) : undefined;
+    return state ? { ...node, state: state.standing, detail: detailOf(state) ?? node.detail } : node;
+  };
+  const warning = [...states.values()].find(({ unknownBecause }) => unknownBecause)?.unknownBecause;
+  return { nodes: nodes.map(withState), warning };
+}
+
+function detailOf({ standing, stored }: TableState): string | undefined {
+  const checks = stored?.checks ?? [];
+  if (standing === "stale") return stored?.staleness?.cause === "too-old" ? "too old" : "upstream changed";
+  if (standing === "failed") return checks.find(({ outcome }) => outcome === "failed" || outcome === "errored")?.name;
+  if (standing !== "passed") return undefined;
+  if (stored?.signal?.manual) return "set by hand";
+  const warnings = checks.filter(({ outcome }) => outcome === "warned").length;
+  if (warnings > 0) return count(warnings, "warning");
+  return checks.length > 0 ? count(checks.length, "check") : undefined;
+}
