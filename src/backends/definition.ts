@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { IsolatingBackend } from "../model/backend";
 import type { Engine } from "../model/connection";
 import type { Span } from "../model/text";

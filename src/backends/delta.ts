@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Site } from "../model/backend";
 import { defineBackend } from "./definition";
 import { siblingName } from "./live-table";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { IsolatingBackend } from "../model/backend";
 import type { BackendDefinition, Objection } from "./definition";
 import { delta } from "./delta";
@@ -28,7 +28,7 @@ export const backendSchema = z.union([
 export type BackendSpec = z.infer<typeof withOptions>;
 
 export function backendSpec(written: z.infer<typeof backendSchema> = "passthrough"): BackendSpec {
-  return typeof written === "string" ? ({ type: written } as BackendSpec) : written;
+  return typeof written === "string" ? { type: written } : written;
 }
 
 export function stagesElsewhere(spec: BackendSpec): boolean {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Site } from "../model/backend";
 import { displayName, quoteIdentifier, type TableName } from "../sql/names";
 import { defineBackend, type Objection } from "./definition";

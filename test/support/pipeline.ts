@@ -1,6 +1,7 @@
 import path from "node:path";
 import Database from "better-sqlite3";
 import { afterAll, onTestFinished } from "vitest";
+import { openConnection } from "../../src/connections/open";
 import { runProject } from "../../src/gate/project-run";
 import { describeKey } from "../../src/model/signal";
 import { openSignalStore } from "../../src/signals/open";
@@ -10,13 +11,17 @@ import { queryPostgres, startPostgres } from "./servers/postgres";
 
 export const LOCAL_ENGINES = ["sqlite", "postgres"];
 
-/** Call once at the top of a test file. The result makes a project on a new database; a server starts on first use. */
-export function pipelines() {
-  let server;
-  afterAll(async () => (await server)?.stop());
+/**
+ * Call once at the top of a test file, with how to start any server but PostgreSQL. The result makes a project on a new
+ * database; a server starts on first use.
+ */
+export function pipelines(starters = {}) {
+  const servers = {};
+  afterAll(() => Promise.all(Object.values(servers).map(async (server) => (await server).stop())));
+  const serverOf = (engine) => (servers[engine] ??= { postgres: startPostgres, ...starters }[engine]());
 
   return async function pipeline(engine, tables, { files = {}, ...config } = {}) {
-    const url = engine === "postgres" ? await (await (server ??= startPostgres())).createDatabase() : undefined;
+    const url = engine === "sqlite" ? undefined : await (await serverOf(engine)).createDatabase();
     const connections = { db: url ? { type: engine, url } : { type: engine, path: "data.db" } };
     const root = scratch(files);
     const configure = (entries, more = {}) => {
@@ -30,6 +35,12 @@ export function pipelines() {
     onTestFinished(() => store.close());
     const start = (mode, { env, ...options } = {}) => runProject(project(env), { mode, ...options });
 
+    /** Runs SQL from outside the gate, and gives a query's rows as objects. */
+    async function sql(text) {
+      if (engine === "sqlite") return querySqlite(path.join(root, "data.db"), text);
+      return engine === "postgres" ? queryPostgres(url, text) : queryServer(engine, url, text);
+    }
+
     return {
       root,
       url,
@@ -39,13 +50,31 @@ export function pipelines() {
       audit: ({ record = true, ...options } = {}) => start({ kind: "audit", record }, options),
       task: async (taskId, table, runId, { once, ...options } = {}) =>
         (await start({ kind: "task", taskId, once }, { tables: [table], runId, ...options }))[0],
-      /** Runs SQL from outside the gate, and gives a query's rows as objects. */
-      sql: async (sql) => (url ? queryPostgres(url, sql) : querySqlite(path.join(root, "data.db"), sql)),
+      sql,
+      tables: async () =>
+        (await sql(TABLE_LISTS[engine] ?? "SHOW TABLES")).map((row) => row.tableName ?? Object.values(row)[0]),
       signals: async () => (await store.list({})).map((one) => describeKey(one) + (one.staleness ? " stale" : "")),
       /** The store's file, for looking or meddling in the middle of a run. */
       storeSql: (sql) => querySqlite(path.join(root, ".tollkeeper/signals.db"), sql),
     };
   };
+}
+
+const TABLE_LISTS = {
+  sqlite: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+  postgres: "SELECT tablename FROM pg_tables WHERE schemaname = 'public'",
+};
+
+async function queryServer(type, url, sql) {
+  const connection = openConnection({ id: "outside", type, url, protected: false }, { root: ".", env: {} });
+  try {
+    const session = await connection.acquire();
+    if (!/^\s*(select|show|describe)/i.test(sql)) return await session.execute(sql);
+    const { columns, rows } = await session.query(sql, { maxRows: 1000 });
+    return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
+  } finally {
+    await connection.close();
+  }
 }
 
 function querySqlite(file, sql) {
