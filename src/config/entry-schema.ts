@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { backendSchema } from "../backends/schema";
 import { nonBlank } from "../checks/keys";
 import { checkSchema } from "../checks/schema";
 import { DURATION_HINT, durationSeconds } from "../model/duration";
@@ -90,6 +91,9 @@ export const entrySchema = z
     cascade_policy: z
       .enum(["notify", "cascade"])
       .describe('When an upstream signal goes, this one shows as stale ("notify", the default) or goes too.'),
+    backend: backendSchema.describe(
+      'Where the write lands until its checks pass. The default, "passthrough", is the table itself.',
+    ),
     group_id: nonBlank.describe("The id of the table's task group. The default is tollkeeper_<table>."),
     task_id: nonBlank.describe("The id of the write's task. The default is write_<table>."),
     sensor_timeout: seconds

@@ -70,7 +70,10 @@ function faultsOf(issue: Issue, path: JsonPath, root: JsonNode): Fault[] {
     return issue.keys.map((key) => unknownKey(key, issue.message.split(" "), path, node));
   }
   if (issue.code === "invalid_union") {
-    const meant = issue.errors.find((option) => !option.every(isWrongKind));
+    // To a list of keywords, an object is a wrong value and not a wrong kind.
+    const isOtherForm = (inner: Issue): boolean =>
+      isWrongKind(inner) || (inner.code === "invalid_value" && inner.path.length === 0 && node.children !== undefined);
+    const meant = issue.errors.find((option) => !option.every(isOtherForm));
     if (meant) return meant.flatMap((inner) => faultsOf(inner, [...path, ...inner.path], root));
   }
   if (issue.code === "invalid_key") return [{ path, node, kind: "key", message: issue.issues[0]!.message }];

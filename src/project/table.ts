@@ -1,3 +1,4 @@
+import type { BackendSpec } from "../backends/schema";
 import type { CheckSpec } from "../checks/schema";
 import type { CascadePolicy } from "../model/signal";
 import type { Place, Span } from "../model/text";
@@ -36,6 +37,8 @@ export interface TableSettings {
   /** Runs in place of the scripts, which then only give lineage. */
   readonly command?: readonly string[];
   readonly writeMode?: WriteMode;
+  /** `passthrough` for a table with no write. */
+  readonly backend: BackendSpec;
   readonly partition?: string;
   /** The table's over the project's. */
   readonly params: Values;

@@ -17,6 +17,8 @@ test.each([
   [{ on_failure: "contine" }, '"contine"', 'Did you mean "continue"?'],
   [{ on_failure: "Stop" }, '"Stop"', 'Did you mean "stop"?'],
   [{ dialect: "postgress" }, '"postgress"', 'Did you mean "postgres"?'],
+  [{ backend: "transacton" }, '"transacton"', 'Did you mean "transaction"?'],
+  [{ backend: { type: "swpa" } }, '"swpa"', 'Did you mean "swap"?'],
   [{ max_age: "a day" }, '"a day"', 'such as "24h"'],
   [{ max_age: 24 }, "24", '"max_age" must be text.'],
   [{ timeout: 0 }, "0", "more than 0 seconds"],

@@ -9,6 +9,7 @@ test("a table has the documented defaults", () => {
   const table = pipeline([built("main.t")]).table("main.t");
   expect(table.settings).toEqual({
     connectionId: "db",
+    backend: { type: "passthrough" },
     params: {},
     poll: false,
     onFailure: "stop",

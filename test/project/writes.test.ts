@@ -5,6 +5,7 @@ const onPostgres = (sql, keys = {}) =>
   pipeline([{ table: "t", file: "t.sql", ...keys }], { "t.sql": sql }, { ...POSTGRES, external: ["raw"] });
 
 const DEFINES = "CREATE FUNCTION f() RETURNS void AS $$ INSERT INTO t SELECT 1 $$ LANGUAGE sql";
+const EXPECTS = { name: "c", sql: "SELECT true", expect: "true" };
 const DAILY = { write: "replace_partition", partition: "day = '{{ ds }}'" };
 
 test.each([
@@ -35,6 +36,25 @@ test.each([
   ["\\set x 1\nCREATE TABLE t AS SELECT :'x'", { command: ["psql"] }, []],
 ])("%j with %j gives %j", (sql, keys, expected) => {
   expect(marks(onPostgres(sql, keys))).toEqual(expected);
+});
+
+test.each([
+  ["DELETE FROM t WHERE day = '{{ ds }}'", { backend: "swap" }, []],
+  ["SELECT * FROM raw", { backend: "swap", write: "replace" }, []],
+  ["DELETE FROM t WHERE day = '{{ ds }}'; COMMIT", { backend: "transaction" }, ["cannot-run COMMIT"]],
+  ["DELETE FROM t", { backend: "iceberg" }, ['cannot-run "iceberg"']],
+  ["DELETE FROM t", { backend: "swap", command: ["load"] }, ['cannot-run "swap"']],
+  ["DELETE FROM t", { backend: "swap", command: ["load", "--to={table}"] }, []],
+  ["DELETE FROM {{ target }}", { backend: "swap" }, ["template-unresolved {{ target }}"]],
+  ["DELETE FROM u", { backend: "swap" }, ['sink-mismatch "t"', "sink-mismatch u"]],
+  ["DELETE FROM t", { backend: "swap", dq_checks: [EXPECTS] }, ['missing-placeholder "SELECT true"']],
+])("under a backend, %j with %j gives %j", (sql, keys, expected) => {
+  expect(marks(onPostgres(sql, keys))).toEqual(expected);
+});
+
+test("a table with no write has nothing for a backend to stage", () => {
+  const project = pipeline([{ table: "t", dq_checks: [EXPECTS] }], {}, { defaults: { backend: "swap" } });
+  expect([project.table("t").settings.backend, project.problems()]).toEqual([{ type: "passthrough" }, []]);
 });
 
 test("a psql script's error shows the command to use", () => {

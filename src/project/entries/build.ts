@@ -2,6 +2,7 @@ import { referencedTable } from "../../checks/schema";
 import type { Entry } from "../../config/config";
 import { finding, type Finding } from "../../config/finding";
 import type { ExecutionContext } from "../../model/context";
+import { DEFAULT_SEVERITIES } from "../../model/problem";
 import type { Place } from "../../model/text";
 import { parseTableName, sqlName, tableKey } from "../../sql/names";
 import { hasTemplate } from "../../templates/scan";
@@ -9,6 +10,7 @@ import { isSidecar, stemOf } from "../files";
 import type { Scope } from "../scope";
 import type { DeclaredSource, Naming, ProjectTable, SourceText, TableCheck, TableReference } from "../table";
 import { legalId, slug, taskIds } from "../task-ids";
+import { backendFindings } from "./backend-findings";
 import { checkRendering, checksOf } from "./checks";
 import { contextTemplate, declarationFindings, declare, type Declaration } from "./declaration";
 import { findTarget, type Target } from "./own-sink";
@@ -63,7 +65,8 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
   const lineage = summarise(scripts, routinesRun);
   const target = findTarget(parseTableName(name, naming.dialect), lineage.sinks, naming);
   const whole = status === "rendered" && sources.length >= files.length && !declaration.isSpoiled("file");
-  notes.findings.push(...writeFindings({ declaration, name, target, scripts, lineage, whole }));
+  const ofWrite = writeFindings({ declaration, name, target, scripts, lineage, whole });
+  notes.findings.push(...ofWrite);
 
   const taken = new Set<string>();
   const ids = idsOf(name, declaration, taken);
@@ -88,6 +91,9 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     ids,
     placeOf,
   };
+  if (whole && ofWrite.every(({ code }) => DEFAULT_SEVERITIES[code] !== "error")) {
+    notes.findings.push(...backendFindings(table, scripts, scope.outline(settings.connectionId)?.type));
+  }
   const findings = entry.unparsed ? entry.findings : notes.findings;
   return {
     entry,

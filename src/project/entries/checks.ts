@@ -1,3 +1,4 @@
+import { stagesElsewhere } from "../../backends/schema";
 import { missingPlaceholder } from "../../checks/placeholders";
 import { isSqlCheck, type CheckSpec } from "../../checks/schema";
 import { placeOf, within, type Written } from "../../config/config";
@@ -70,7 +71,10 @@ function checkPlaceholders(
   notes: Notes,
 ): void {
   const sketched = sketch(sql, checkRendering(check.keys, rendering), notes);
-  const needs = { stagesElsewhere: false, hasPartition: settings.partition !== undefined || isSpoiled("partition") };
+  const needs = {
+    stagesElsewhere: stagesElsewhere(settings.backend),
+    hasPartition: settings.partition !== undefined || isSpoiled("partition"),
+  };
   // What is not known yet, such as an include in an untrusted workspace, may hold the placeholder.
   const mayHide = sketched && !rendering.scope.trusted;
   const text =

@@ -1,3 +1,4 @@
+import { backendSpec } from "../../backends/schema";
 import { placeOf, type Entry, type Written } from "../../config/config";
 import { unknownConnection } from "../../config/connections";
 import type { EntryKeys } from "../../config/entry-schema";
@@ -27,7 +28,7 @@ export function declare(entry: Entry, scope: Scope): Declaration {
   const keys = defaults ? Object.assign(inherited(defaults.keys, entry), entry.keys) : entry.keys;
   const writer = (key: unknown): Written<EntryKeys> =>
     defaults && keys[key as Key] !== undefined && entry.keys[key as Key] === undefined ? defaults : entry;
-  const settings = settingsOf(keys, scope);
+  const settings = settingsOf(keys, entry, scope);
   return {
     entry,
     keys,
@@ -53,24 +54,25 @@ function inherited(defaults: EntryKeys, { keys, file }: Entry): EntryKeys {
   const hasOwnSql = keys.file !== undefined || keys.sql !== undefined || isSidecar(file.path);
   const hasCommand = keys.sql === undefined && (keys.command ?? defaults.command) !== undefined;
   const takesSql = !hasOwnSql && keys.command === undefined;
-  const hasSql = hasOwnSql || defaults.file !== undefined || (takesSql && defaults.sql !== undefined);
+  const endsWithSql = hasOwnSql || defaults.file !== undefined || (takesSql && defaults.sql !== undefined);
   const applies: Partial<Record<string, boolean>> = {
     file: !hasOwnSql,
     sql: takesSql,
     command: keys.sql === undefined,
-    poll: !hasSql && !hasCommand,
-    write: (hasSql && !hasCommand) || defaults.write === "opaque",
+    poll: !endsWithSql && !hasCommand,
+    write: (endsWithSql && !hasCommand) || defaults.write === "opaque",
   };
   const kept: Record<string, unknown> = {};
   for (const key in defaults) if (applies[key] !== false) kept[key] = defaults[key as Key];
   return kept;
 }
 
-function settingsOf(keys: EntryKeys, { config, connectionId }: Scope): TableSettings {
+function settingsOf(keys: EntryKeys, entry: Entry, { config, connectionId }: Scope): TableSettings {
   return {
     connectionId: keys.conn_id ?? connectionId,
     command: keys.command,
     writeMode: keys.write,
+    backend: backendSpec(hasSql(keys, entry) || keys.command ? keys.backend : undefined),
     partition: keys.partition,
     params: keys.params ? { ...config.params, ...keys.params } : config.params,
     context: keys.execution_ctx && contextTemplate(keys.execution_ctx),
@@ -85,9 +87,12 @@ function settingsOf(keys: EntryKeys, { config, connectionId }: Scope): TableSett
   };
 }
 
+function hasSql({ file, sql }: EntryKeys, entry: Entry): boolean {
+  return file !== undefined || sql !== undefined || isSidecar(entry.file.path);
+}
+
 function conflicts({ entry, keys, placeOf, isSpoiled }: Declaration): Finding[] {
   const { file, sql, command, write, partition, poll } = keys;
-  const hasSql = file !== undefined || sql !== undefined || isSidecar(entry.file.path);
   const rewritesSql = write !== undefined && write !== "opaque";
   const found: Finding[] = [];
   const refuse = (key: Key, message: string): void => void found.push(finding("invalid-config", placeOf(key), message));
@@ -95,7 +100,7 @@ function conflicts({ entry, keys, placeOf, isSpoiled }: Declaration): Finding[] 
     refuse("sql", `An entry takes "sql" or "${command ? "command" : "file"}", not both.`);
   }
   if (rewritesSql && command) refuse("write", `"write": "${write}" changes the SQL, so it cannot go with "command".`);
-  else if (rewritesSql && !hasSql && !isSpoiled("file") && !isSpoiled("sql")) {
+  else if (rewritesSql && !hasSql(keys, entry) && !isSpoiled("file") && !isSpoiled("sql")) {
     refuse("write", `"write": "${write}" needs SQL, in "file" or "sql".`);
   }
   if (write === "replace_partition" && partition === undefined && !isSpoiled("partition")) {
@@ -104,7 +109,7 @@ function conflicts({ entry, keys, placeOf, isSpoiled }: Declaration): Finding[] 
       `"replace_partition" needs a "partition", such as "day = '{{ ds }}'", to know which rows to delete.`,
     );
   }
-  if (poll && (hasSql || command))
+  if (poll && (hasSql(keys, entry) || command))
     refuse("poll", `"poll" is for a table that something else loads. This one has a write.`);
   return found;
 }

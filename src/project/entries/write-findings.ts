@@ -81,21 +81,15 @@ const CLIENT_COMMANDS: Readonly<Record<string, (file: string) => string[]>> = {
 function clientSyntax({ declaration, scripts }: Write): Finding[] {
   if (declaration.settings.command || declaration.isSpoiled("command")) return [];
   const commandFor = CLIENT_COMMANDS[declaration.naming.dialect.client ?? ""] ?? ((file) => ["<client>", file]);
-  return scripts.flatMap(
-    ({
-      source,
-      lineage: {
-        clientSyntax: [span],
-      },
-    }) => {
-      if (!span) return [];
-      const command = commandFor(source.inline ? "<file>" : source.file).map((argument) => JSON.stringify(argument));
-      const message =
-        `Only a command-line client understands this, so it cannot be sent to the database. ` +
-        `Run the script through the client, with "command": [${command.join(", ")}] beside "file".`;
-      return [finding("cannot-run", source.place(span), message)];
-    },
-  );
+  return scripts.flatMap(({ source, lineage }) => {
+    const [span] = lineage.clientSyntax;
+    if (!span) return [];
+    const command = commandFor(source.inline ? "<file>" : source.file).map((argument) => JSON.stringify(argument));
+    const message =
+      `Only a command-line client understands this, so it cannot be sent to the database. ` +
+      `Run the script through the client, with "command": [${command.join(", ")}] beside "file".`;
+    return [finding("cannot-run", source.place(span), message)];
+  });
 }
 
 /** The first word that is no comment. */
