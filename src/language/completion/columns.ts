@@ -1,0 +1,88 @@
+import { rangesAt } from "../../lineage/columns/at-offset";
+import type { Range } from "../../lineage/columns/scope";
+import { spanContains } from "../../model/text";
+import { displayName, type NamePart } from "../../sql/names";
+import { identifierAt } from "../../sql/parse/name";
+import type { Sym } from "../../sql/tokens/symbols";
+import type { Codebase } from "../codebase";
+import { columnIn, writtenAs, type Column } from "../columns/column";
+import { isSameName, traceColumns, typeOf } from "../columns/schema";
+import { knownColumns } from "../columns/seen";
+import { tableUsed } from "../scripts";
+import type { NamedTable } from "../tables";
+import { storedName } from "./known-tables";
+import { isSpoiled, type Offer, type Site } from "./site";
+
+/** After one of these, the word is an alias or a keyword, and accepting a column in its place would annoy. */
+const VALUE_ENDS: ReadonlySet<Sym> = new Set(["name", "quoted", "number", "string", ")"]);
+
+/** After a dot, the columns of that relation. Otherwise those of all in scope, then the relations' names. */
+export function columnOffers(codebase: Codebase, site: Site): Offer[] {
+  const { variant, offset, tokens, token } = site;
+  const lineage = traceColumns(codebase, variant);
+  const ranges = rangesAt(lineage, offset);
+  if (tokens.at(token - 1) === ".") {
+    const qualifier = identifierAt(tokens, token - 2).text;
+    const range = ranges.find(({ name }) => name && isSameName(name.text, qualifier));
+    return range ? rangeOffers(codebase, site, range) : [];
+  }
+  if (VALUE_ENDS.has(tokens.at(token - 1)) || !lineage.references.some(({ span }) => spanContains(span, offset)))
+    return [];
+  const inserted = insertedTable(site);
+  if (inserted) return tableOffers(codebase, site, inserted, displayName(inserted.name));
+  const columns = ranges.filter(({ isHidden }) => !isHidden).flatMap((range) => rangeOffers(codebase, site, range));
+  return [...columns, ...ranges.flatMap(aliasOffer)];
+}
+
+/** The `t` of `INSERT INTO t (a, |`. */
+function insertedTable({ variant, tokens, token }: Site): NamedTable | undefined {
+  let open = token - 1;
+  while (tokens.at(open) === ",") open -= 2;
+  if (tokens.at(open) !== "(") return undefined;
+  const { mention } =
+    [...variant.tree.bindings.values()].find((one) => one.mention.span.end === tokens.end(open - 1)) ?? {};
+  return mention?.role === "write" ? tableUsed(mention, variant.script) : undefined;
+}
+
+function aliasOffer({ name, mention }: Range): Offer[] {
+  if (!name || isSpoiled(name.text)) return [];
+  return [
+    { label: name.text, kind: "alias", detail: mention ? displayName(mention.name) : "subquery", parts: () => [name] },
+  ];
+}
+
+function rangeOffers(codebase: Codebase, site: Site, { name: alias, shape }: Range): Offer[] {
+  const { variant } = site;
+  const owner = alias && !isSpoiled(alias.text) ? alias.text : undefined;
+  return shape.fields.flatMap((field) => {
+    if (field.kind === "named") return columnOffer(codebase, site, columnIn(variant, field.column), owner);
+    return field.tables.flatMap((use) =>
+      use ? tableOffers(codebase, site, tableUsed(use, variant.script), owner) : [],
+    );
+  });
+}
+
+function tableOffers(codebase: Codebase, site: Site, table: NamedTable, owner: string | undefined): Offer[] {
+  return knownColumns(codebase, table, site.variant).flatMap((name) =>
+    columnOffer(codebase, site, { kind: "stored", table, name }, owner),
+  );
+}
+
+function columnOffer(codebase: Codebase, site: Site, column: Column, owner: string | undefined): Offer[] {
+  if (isSpoiled(column.name)) return [];
+  const type = column.kind === "stored" ? typeOf(codebase, column.table, column.name) : undefined;
+  const detail = [owner, type].filter(Boolean).join(" · ");
+  return [{ label: column.name, kind: "column", detail, parts: () => [spelling(codebase, site, column)] }];
+}
+
+/** Letter case needs quotes only if the SQL that defines the column had them, or a catalog lists it so. */
+function spelling(codebase: Codebase, { variant }: Site, column: Column): NamePart {
+  const stored = storedName(column.name, variant.tree.dialect.columnCase);
+  if (!stored.quoted || /\W/.test(column.name)) return stored;
+  const [defined] = column.kind === "stored" ? writtenAs(codebase, column) : [column];
+  const isQuoted =
+    defined?.kind === "computed"
+      ? /["`[]/.test(defined.variant.tree.text[defined.hop.span.start] ?? "")
+      : column.kind === "stored" && typeOf(codebase, column.table, column.name) !== undefined;
+  return { text: column.name, quoted: isQuoted };
+}

@@ -1,0 +1,34 @@
+import type { CheckSpec } from "../../checks/schema";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import { addToEntry } from "./config-edits";
+import type { Fix } from "./fix";
+
+/** Checks that are valid as they are inserted, and that the table does not have yet. */
+export function addCheckFixes(project: Project, table: ProjectTable, column: string | undefined): Fix[] {
+  const offers: [claim: string, CheckSpec][] = [
+    [`${table.name} has rows`, { name: "has_rows", type: "row_count", min: 1 }],
+  ];
+  if (column !== undefined) {
+    const stem = column.toLowerCase().replace(/[^\p{L}\p{N}_]+/gu, "_");
+    offers.unshift(
+      [`${column} is never NULL`, { name: `${stem}_not_null`, type: "not_null", columns: [column] }],
+      [`${column} is unique`, { name: `${stem}_unique`, type: "unique", columns: [column] }],
+    );
+  }
+  return offers
+    .filter(([, offered]) => !table.checks.some(({ spec }) => spec.name === offered.name || covers(spec, offered)))
+    .map(([claim, spec]) => {
+      return {
+        title: `Add a check that ${claim}`,
+        edits: addToEntry(project, table, "dq_checks", spec),
+        reveals: true,
+      };
+    });
+}
+
+function covers(spec: CheckSpec, offered: CheckSpec): boolean {
+  if (spec.type !== offered.type) return false;
+  if (!("columns" in spec && "columns" in offered)) return true;
+  return spec.columns.includes(offered.columns[0]!) && (spec.type === "not_null" || spec.columns.length === 1);
+}

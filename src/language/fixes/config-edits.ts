@@ -1,0 +1,50 @@
+import { childOf, parseJson, type JsonNode } from "../../config/json";
+import { drain, type Steps } from "../../config/steps";
+import type { Place } from "../../model/text";
+import { CONFIG_FILE } from "../../project/files";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import { appendToList } from "../config/append";
+import { pathFrom, pathIn } from "../config/paths";
+import type { Edit } from "./fix";
+
+/** Nothing, when the config has a syntax error. */
+export function* addToConfig(project: Project, key: "tables" | "external", item: unknown): Steps<Edit[]> {
+  const json = project.text(CONFIG_FILE) ?? "";
+  const { root, syntaxError } = yield* parseJson(json);
+  if (syntaxError || !root?.children || Array.isArray(root.value)) return [];
+  return appendToList(json, root, key, [item]).map((insertion) => ({ file: CONFIG_FILE, ...insertion }));
+}
+
+/** An entry's own list replaces the one of `defaults`, so a new list starts as a copy of that. */
+export function addToEntry(project: Project, table: ProjectTable, key: "sources" | "dq_checks", item: unknown): Edit[] {
+  const place = table.placeOf();
+  const entry = nodeAt(project, place);
+  if (!entry) return [];
+  const inherited: unknown = childOf(entry, key) ? [] : nodeAt(project, table.placeOf(key))?.value;
+  const copies = Array.isArray(inherited) ? inherited.map((one: unknown) => movedTo(place.file, one)) : [];
+  const insertions = appendToList(project.text(place.file)!, entry, key, [...copies, item]);
+  return insertions.map((insertion) => ({ file: place.file, ...insertion }));
+}
+
+/** Paths are relative to the file that names them. */
+function movedTo(config: string, item: unknown): unknown {
+  const hasFile = typeof item === "object" && item !== null && "file" in item;
+  return hasFile ? { ...item, file: pathFrom(config, pathIn(CONFIG_FILE, String(item.file))) } : item;
+}
+
+/** Parses only this value, since a config may have megabytes. */
+function nodeAt(project: Project, { file, span }: Place): JsonNode | undefined {
+  const { root, syntaxError } = drain(parseJson(project.text(file)?.slice(span.start, span.end) ?? ""));
+  return root && !syntaxError ? shifted(root, span.start) : undefined;
+}
+
+function shifted({ start, end, key, value, children }: JsonNode, by: number): JsonNode {
+  return {
+    start: start + by,
+    end: end + by,
+    value,
+    key: key && { name: key.name, start: key.start + by, end: key.end + by },
+    children: children?.map((child) => shifted(child, by)),
+  };
+}

@@ -1,0 +1,83 @@
+import type { Steps } from "../../config/steps";
+import type { Problem } from "../../model/problem";
+import type { Place } from "../../model/text";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import type { Codebase } from "../codebase";
+import { storedAs } from "../columns/column";
+import { entryAt, isConfig } from "../config/entries";
+import { isAt } from "../navigation/places";
+import type { Cursor } from "../scripts";
+import { subjectAt } from "../subject";
+import { identityOf } from "../tables";
+import { addCheckFixes } from "./checks";
+import { addFileFixes } from "./new-entry";
+import type { Fix } from "./fix";
+import { sinkMismatchFixes } from "./sink-mismatch";
+import { undeclaredSourceFixes, unknownSourceFixes } from "./sources";
+
+/** A selection of a whole large config must not work out a fix for each of its problems. */
+const MOST_PROBLEMS = 5;
+
+/**
+ * The fixes for the problems in a selection, then what can be added there. Those offers would light a bulb on every
+ * line, so unless the user `asked`, they show only on the name of the table that is written.
+ */
+export function* fixesAt(codebase: Codebase, { file, span }: Place, asked: boolean): Steps<Fix[]> {
+  const { project } = codebase;
+  const problems = project.problemsIn(file).filter((one) => one.span.start <= span.end && span.start <= one.span.end);
+  const fixes: Fix[] = [];
+  for (const problem of problems.slice(0, MOST_PROBLEMS))
+    fixes.push(...(yield* remedies(codebase, problem)).map((fix) => ({ ...fix, problem })));
+  const cursor = { file, offset: span.start };
+  if (asked || isOnSink(project, cursor)) fixes.push(...(yield* offers(codebase, cursor)));
+  return fixes.filter(
+    ({ title, edits }, index) => edits.length > 0 && fixes.findIndex((fix) => fix.title === title) === index,
+  );
+}
+
+function* remedies(codebase: Codebase, problem: Problem): Steps<Fix[]> {
+  const { project } = codebase;
+  const table = problem.table === undefined ? undefined : project.table(problem.table);
+  if (!table) return [];
+  switch (problem.code) {
+    case "sink-mismatch":
+      return sinkMismatchFixes(project, table);
+    case "unknown-source":
+      return yield* unknownSourceFixes(project, table, problem);
+    case "undeclared-source":
+      return undeclaredSourceFixes(project, table, problem);
+    case "no-checks":
+      return addCheckFixes(project, table, likelyKey(codebase, table));
+    default:
+      return [];
+  }
+}
+
+function* offers(codebase: Codebase, cursor: Cursor): Steps<Fix[]> {
+  const { project } = codebase;
+  const table = isConfig(cursor.file) ? entryAt(project, cursor) : project.tablesOf(cursor.file)[0];
+  if (table) return addCheckFixes(project, table, columnAt(codebase, cursor, table) ?? likelyKey(codebase, table));
+  return isConfig(cursor.file) ? [] : yield* addFileFixes(project, cursor.file);
+}
+
+function isOnSink(project: Project, cursor: Cursor): boolean {
+  if (isConfig(cursor.file)) return false;
+  const sinks = project
+    .analyse(cursor.file)
+    .flatMap(({ source, lineage }) => lineage.sinks.map(({ span }) => source.place(span)));
+  return sinks.some((place) => isAt(place, cursor));
+}
+
+/** The table's column that the cursor is on. */
+function columnAt(codebase: Codebase, cursor: Cursor, table: ProjectTable): string | undefined {
+  const subject = subjectAt(codebase, cursor);
+  const column = subject?.kind === "column" ? subject.defines : undefined;
+  const stored = column?.kind === "computed" ? storedAs(codebase, column) : undefined;
+  return stored && identityOf(codebase.project, stored.table) === table.key ? stored.name : undefined;
+}
+
+function likelyKey({ project }: Codebase, table: ProjectTable): string | undefined {
+  const [first] = project.columnsOf(table.key) ?? [];
+  return first !== undefined && /(^|_)(id|key)$/i.test(first) ? first : undefined;
+}

@@ -1,0 +1,56 @@
+import type { Steps } from "../../config/steps";
+import type { Codebase } from "../codebase";
+import {
+  isSpelt,
+  recognise,
+  storedAs,
+  withAliases,
+  writtenAs,
+  type Column,
+  type Computed,
+  type Stored,
+} from "../columns/column";
+import { traceColumns } from "../columns/schema";
+import { checksNaming } from "../columns/uses";
+import { visitScriptsNaming } from "../users";
+import { placeWritten, variantsOf, type Variant } from "../variants";
+import type { Reference } from "./places";
+
+/** `here` is the script that the user is in, which the project may leave out. */
+export function* columnReferences(codebase: Codebase, column: Column, here: Variant | undefined): Steps<Reference[]> {
+  if (column.kind === "unplaced") return [];
+  const stored = column.kind === "stored" ? column : storedAs(codebase, column);
+  const local = column.kind === "computed" ? inScript(codebase, column) : here ? namedIn(codebase, here, column) : [];
+  return stored ? [...local, ...(yield* acrossProject(codebase, stored))] : local;
+}
+
+function inScript(codebase: Codebase, column: Computed): Reference[] {
+  const { variant } = column;
+  const declarations = withAliases([column.hop])
+    .filter((one) => one.kind === "hop")
+    .filter((hop) => isSpelt(hop, variant.tree.text) && hop.name === column.name)
+    .map(({ span }) => ({ ...placeWritten(variant, span), declares: true }));
+  return [...declarations, ...namedIn(codebase, variant, column)];
+}
+
+function* acrossProject(codebase: Codebase, column: Stored): Steps<Reference[]> {
+  const { project } = codebase;
+  const found = writtenAs(codebase, column).flatMap((write) =>
+    write.kind === "computed" ? inScript(codebase, write) : [],
+  );
+  yield* visitScriptsNaming(project, column.table, (script) => {
+    for (const variant of variantsOf(project, script)) found.push(...namedIn(codebase, variant, column));
+  });
+  for (const entry of project.tables()) {
+    found.push(...checksNaming(codebase, entry, column).map(({ place }) => ({ ...place, declares: false })));
+    yield;
+  }
+  return found;
+}
+
+function namedIn(codebase: Codebase, variant: Variant, column: Stored | Computed): Reference[] {
+  const isIt = recognise(codebase, column);
+  return traceColumns(codebase, variant)
+    .references.filter(({ targets }) => withAliases(targets).some((target) => isIt(variant, target)))
+    .map(({ span }) => ({ ...placeWritten(variant, span), declares: false }));
+}

@@ -1,0 +1,112 @@
+import type { Steps } from "../../config/steps";
+import { analyseColumns } from "../../lineage/columns/analyse";
+import { spanContains, type Span } from "../../model/text";
+import { Multimap } from "../../project/multimap";
+import type { Project, ScriptAnalysis } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import { displayName } from "../../sql/names";
+import { blocksOf } from "../blocks";
+import type { Codebase } from "../codebase";
+import { isSpelt } from "../columns/column";
+import { entriesIn, isConfig } from "../config/entries";
+import { scriptsIn } from "../scripts";
+import { firstVariant, readable } from "../variants";
+
+export interface OutlineItem {
+  readonly name: string;
+  readonly kind: "table" | "temporary" | "cte" | "column" | "check";
+  readonly detail: string;
+  /** Of its name, which is inside `extent`. */
+  readonly span: Span;
+  readonly extent: Span;
+  readonly children: OutlineItem[];
+}
+
+const DETAILS = { table: "table", temporary: "temporary table", cte: "CTE" };
+
+/** In SQL, the writes and CTEs with their columns. In a config, the entries with their checks. */
+export function* outlineOf({ project }: Codebase, file: string): Steps<OutlineItem[]> {
+  if (!isConfig(file))
+    return [...scriptsIn(project, file)].flatMap((script) => withColumns(nested(sqlItems(project, script)), script));
+  const items: OutlineItem[] = [];
+  for (const entry of entriesIn(project, file)) {
+    items.push(entryItem(entry));
+    yield;
+  }
+  return items;
+}
+
+function sqlItems(project: Project, script: ScriptAnalysis): OutlineItem[] {
+  const views = new Set(script.lineage.sinks.filter(({ object }) => object === "view").map(({ key }) => key));
+  return blocksOf(project, script).map(({ mention: { name, kind, key, span }, extent }) => {
+    const detail = views.has(key) ? "view" : DETAILS[kind];
+    return { name: readable(firstVariant(script), displayName(name)), kind, detail, span, extent, children: [] };
+  });
+}
+
+/** Gives each block the columns that it names. Those of subqueries would crowd the outline. */
+function withColumns(items: OutlineItem[], script: ScriptAnalysis): OutlineItem[] {
+  const variant = firstVariant(script);
+  const byOwner = new Multimap<string, OutlineItem>();
+  for (const hop of analyseColumns(variant.tree).hops) {
+    if (hop.owner === undefined || !isSpelt(hop, variant.tree.text)) continue;
+    const { start, end } = hop.expression ?? hop.span;
+    const extent = variant.rendered.locateInSource({
+      start: Math.min(start, hop.span.start),
+      end: Math.max(end, hop.span.end),
+    });
+    const span = variant.rendered.locateInSource(hop.span);
+    byOwner.add(readable(variant, hop.owner), {
+      name: readable(variant, hop.name),
+      kind: "column",
+      detail: "",
+      span,
+      extent,
+      children: [],
+    });
+  }
+  const fill = (item: OutlineItem): void => {
+    item.children.forEach(fill);
+    const owned = byOwner.get(item.name.slice(item.name.lastIndexOf(".") + 1));
+    const inside = owned
+      .filter(({ span }) => spanContains(item.extent, span.start))
+      .sort((one, other) => other.span.start - one.span.start);
+    item.children.push(
+      ...[...new Map(inside.map((column) => [column.name, column])).values()].sort(
+        (one, other) => one.span.start - other.span.start,
+      ),
+    );
+  };
+  items.forEach(fill);
+  return items;
+}
+
+function nested(items: readonly OutlineItem[]): OutlineItem[] {
+  const top: OutlineItem[] = [];
+  const open: OutlineItem[] = [];
+  for (const item of items.toSorted(
+    ({ extent: one }, { extent: other }) => one.start - other.start || other.end - one.end,
+  )) {
+    while (open.length > 0 && open.at(-1)!.extent.end < item.extent.end) open.pop();
+    (open.at(-1)?.children ?? top).push(item);
+    open.push(item);
+  }
+  return top;
+}
+
+function entryItem({ name, files, checks, placeOf }: ProjectTable): OutlineItem {
+  const children = checks
+    .filter(({ shared }) => !shared)
+    .map(({ spec, placeOf }): OutlineItem => {
+      const spans = { span: placeOf("name").span, extent: placeOf().span };
+      return { name: spec.name, kind: "check", detail: spec.type ?? "sql", ...spans, children: [] };
+    });
+  return {
+    name,
+    kind: "table",
+    detail: files.join(", "),
+    span: placeOf("table").span,
+    extent: placeOf().span,
+    children,
+  };
+}

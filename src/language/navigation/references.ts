@@ -1,0 +1,84 @@
+import { childOf, parseJson } from "../../config/json";
+import type { Steps } from "../../config/steps";
+import { CONFIG_FILE } from "../../project/files";
+import type { Project, ScriptAnalysis } from "../../project/project";
+import { isSameLocal } from "../blocks";
+import type { Codebase } from "../codebase";
+import { isConfig } from "../config/entries";
+import { scriptsIn, tableUsed, type Cursor } from "../scripts";
+import { subjectAt, type Local, type Subject } from "../subject";
+import { identityOf, tableSpelt, type NamedTable } from "../tables";
+import { visitScriptsNaming } from "../users";
+import { columnReferences } from "./column-references";
+import { distinctPlaces, type Reference } from "./places";
+
+/** By file and place. In steps, since a table may have thousands of readers. */
+export function* referencesAt(codebase: Codebase, cursor: Cursor): Steps<Reference[]> {
+  const subject = subjectAt(codebase, cursor);
+  return subject ? distinctPlaces(yield* referencesTo(codebase, subject, cursor)) : [];
+}
+
+function* referencesTo(codebase: Codebase, subject: Subject, cursor: Cursor): Steps<Reference[]> {
+  const { project } = codebase;
+  switch (subject.kind) {
+    case "table":
+      return [...(yield* inSql(project, subject.table, cursor)), ...(yield* inConfigs(project, subject.table))];
+    case "local":
+      return localReferences(project, subject);
+    case "column": {
+      const found: Reference[][] = [];
+      for (const column of [...subject.reads, ...(subject.defines ? [subject.defines] : [])])
+        found.push(yield* columnReferences(codebase, column, subject.variant));
+      return found.flat();
+    }
+    case "file":
+    case "connection":
+      return [];
+  }
+}
+
+function localReferences(project: Project, { script, mention }: Local): Reference[] {
+  const isWrite = script.table?.scripts.includes(script.source);
+  const session = mention.kind === "temporary" && isWrite ? project.analyseTable(script.table!) : [script];
+  return session.flatMap(({ source, lineage }) =>
+    lineage.mentions
+      .filter((other) => isSameLocal(other, mention))
+      .map(({ span, definition }) => ({ ...source.place(span), declares: definition?.start === span.start })),
+  );
+}
+
+function* inSql(project: Project, table: NamedTable, { file }: Cursor): Steps<Reference[]> {
+  const identity = identityOf(project, table);
+  const found: Reference[] = [];
+  const search = (script: ScriptAnalysis): void => {
+    for (const mention of script.lineage.mentions) {
+      if (mention.kind === "table" && identityOf(project, tableUsed(mention, script)) === identity)
+        found.push({ ...script.source.place(mention.span), declares: mention.role === "write" });
+    }
+  };
+  // The project may leave out the file that the user is in.
+  if (!isConfig(file)) for (const script of scriptsIn(project, file)) search(script);
+  yield* visitScriptsNaming(project, table, search);
+  return found;
+}
+
+function* inConfigs(project: Project, table: NamedTable): Steps<Reference[]> {
+  const identity = identityOf(project, table);
+  const found: Reference[] = [];
+  for (const { key, naming, declaredSources = [], referenced, placeOf } of project.tables()) {
+    if (key === identity) found.push({ ...placeOf("table"), declares: true });
+    for (const use of [...declaredSources, ...referenced])
+      if (identityOf(project, { ...use, naming }) === identity) found.push({ ...use.place, declares: false });
+    yield;
+  }
+  const { root } = yield* parseJson(project.text(CONFIG_FILE) ?? "");
+  const lists = [
+    childOf(root, "external"),
+    ...(childOf(root, "check_sets")?.children ?? []).map((set) => childOf(set, "tables")),
+  ];
+  for (const { value, start, end } of lists.flatMap((names) => names?.children ?? [])) {
+    if (typeof value === "string" && identityOf(project, tableSpelt(project, value, table.naming)) === identity)
+      found.push({ file: CONFIG_FILE, span: { start, end }, declares: false });
+  }
+  return found;
+}

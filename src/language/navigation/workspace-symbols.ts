@@ -1,0 +1,37 @@
+import type { Place } from "../../model/text";
+import type { Project } from "../../project/project";
+import { displayName } from "../../sql/names";
+import { bestMatches } from "../matching";
+import { definitionOf, namedTableOf } from "../tables";
+
+export interface WorkspaceSymbol extends Place {
+  readonly name: string;
+  readonly kind: "table" | "check";
+  /** For a check, its table. */
+  readonly container?: string;
+}
+
+type Candidate = Omit<WorkspaceSymbol, keyof Place> & { readonly place: () => Place };
+
+/** Every table that an entry or a SQL file writes, and every check. Nothing is parsed. */
+export function workspaceSymbols(project: Project, query: string): WorkspaceSymbol[] {
+  const { items } = bestMatches(candidates(project), query, ({ name }) => name);
+  return items.map(({ place, ...symbol }) => ({ ...symbol, ...place() }));
+}
+
+function* candidates(project: Project): Generator<Candidate> {
+  const entries = project.tables();
+  for (const entry of entries) {
+    const place = (): Place => definitionOf(project, namedTableOf(entry)).places[0] ?? entry.placeOf("table");
+    yield { name: entry.name, kind: "table", place };
+  }
+  for (const writer of [...entries, ...project.looseFiles()]) {
+    for (const { name, key, lasting, place } of writer.lineage.sinks)
+      if (lasting && !("key" in writer && writer.key === key))
+        yield { name: displayName(name), kind: "table", place: () => place };
+  }
+  for (const { name: container, checks } of entries) {
+    for (const { spec, shared, placeOf } of checks)
+      if (!shared) yield { name: spec.name, kind: "check", container, place: () => placeOf("name") };
+  }
+}

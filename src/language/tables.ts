@@ -1,0 +1,37 @@
+import type { Definition, Project } from "../project/project";
+import type { Naming, ProjectTable } from "../project/table";
+import { displayName, parseTableName, tableKey, type TableName } from "../sql/names";
+
+/** A persistent table as some SQL or config names it, with the rules that the name is read by. */
+export interface NamedTable {
+  readonly name: TableName;
+  readonly key: string;
+  readonly otherKeys?: readonly string[];
+  readonly naming: Naming;
+}
+
+export function namedTableOf({ sqlName, key, naming }: ProjectTable): NamedTable {
+  return { name: parseTableName(sqlName, naming.dialect), key, naming };
+}
+
+/** The table that a config's text stands for. An entry's spelling may leave out quotes that its SQL needs. */
+export function tableSpelt(project: Project, text: string, naming: Naming): NamedTable {
+  const entry = project.table(text);
+  if (entry) return namedTableOf(entry);
+  const name = parseTableName(text, naming.dialect);
+  return { name, key: tableKey(name, naming.dialect, naming.defaults), naming };
+}
+
+export function definitionOf(project: Project, table: NamedTable): Definition {
+  return project.definition(table, table.naming);
+}
+
+/** Equal for all spellings of one table, also across a `search_path` and across engines that share it. */
+export function identityOf(project: Project, table: NamedTable): string {
+  return definitionOf(project, table).table?.key ?? table.key;
+}
+
+/** The entry's spelling, or else the name as written. */
+export function labelOf(project: Project, table: NamedTable): string {
+  return definitionOf(project, table).table?.name ?? displayName(table.name);
+}

@@ -1,0 +1,63 @@
+import type { ResolvedScript } from "../lineage/resolved-script";
+import type { SessionState } from "../lineage/script-lineage";
+import { analyseScript } from "../lineage/tables";
+import type { Place, Span } from "../model/text";
+import type { Project, ScriptAnalysis } from "../project/project";
+import type { Rendered } from "../templates/render";
+import { withoutHoles } from "../templates/sketch";
+
+/** A script as one branch of its unknown conditions renders it. SQL that is no template has one. */
+export interface Variant {
+  readonly script: ScriptAnalysis;
+  readonly rendered: Rendered;
+  /** Its offsets are those of `rendered.text`. */
+  readonly tree: ResolvedScript;
+}
+
+export function firstVariant(script: ScriptAnalysis): Variant {
+  return { script, rendered: script.lineage.sketch, tree: script.lineage.script };
+}
+
+export function* variantsOf(project: Project, script: ScriptAnalysis): Generator<Variant> {
+  yield firstVariant(script);
+  for (const rendered of script.lineage.sketch.alternatives) yield parsedVariant(project, script, rendered);
+}
+
+/** The first variant that shows this offset of the source, and where. */
+export function renderedAt({ lineage }: ScriptAnalysis, offset: number): [Rendered, number] | undefined {
+  const all = [lineage.sketch, ...lineage.sketch.alternatives];
+  const shows = (at: number) => (rendered: Rendered) => {
+    const start = rendered.offsetOf(at);
+    return start !== undefined && rendered.locateInSource({ start, end: start + 1 }).end > at;
+  };
+  const rendered = all.find(shows(offset)) ?? all.find((one) => one.offsetOf(offset) !== undefined);
+  return rendered && [rendered, rendered.offsetOf(offset)!];
+}
+
+export function parsedVariant(project: Project, script: ScriptAnalysis, rendered: Rendered): Variant {
+  if (rendered === script.lineage.sketch) return firstVariant(script);
+  const session = sessionBefore(project, script);
+  return { script, rendered, tree: analyseScript(rendered.text, { ...script.naming, session }).script };
+}
+
+/** What the earlier files of an entry's list leave: temporary tables, and `USE`. */
+export function sessionBefore(project: Project, { table, source }: ScriptAnalysis): SessionState | undefined {
+  const index = table?.scripts.indexOf(source) ?? -1;
+  return index > 0 ? project.analyseTable(table!)[index - 1]?.lineage.session : undefined;
+}
+
+/** In the script's own file, where an included file's text counts as its tag. */
+export function placeInSource({ script, rendered }: Variant, span: Span): Place {
+  return script.source.place(rendered.locateInSource(span));
+}
+
+/** Where the text is written, which may be in an included file. */
+export function placeWritten({ script, rendered }: Variant, span: Span): Place {
+  const place = rendered.locate(span);
+  return place.file === script.source.file || place.file === "" ? script.source.place(place.span) : place;
+}
+
+/** Rendered SQL for its author to read, with the tags of unknown values put back. */
+export function readable({ script }: Variant, renderedText: string): string {
+  return withoutHoles(renderedText, script.source.text, script.lineage.sketch);
+}

@@ -1,0 +1,58 @@
+import * as vscode from "vscode";
+import type { Catalog } from "../../language/catalog";
+import { openCodebase, type Codebase } from "../../language/codebase";
+import type { Cursor } from "../../language/scripts";
+import type { Span } from "../../model/text";
+import type { OpenProject, Projects } from "../services";
+
+/** What a provider was asked about, in the terms of `src/language`. */
+export interface Question {
+  readonly project: OpenProject;
+  readonly codebase: Codebase;
+  readonly cursor: Cursor;
+}
+
+export interface Codebases {
+  at(document: vscode.TextDocument, position?: vscode.Position): Promise<Question | undefined>;
+  /** A catalog lasts until the window closes, and belongs to the environment that it was loaded in. */
+  addCatalog(project: OpenProject, environment: string | undefined, catalog: Catalog): void;
+}
+
+/** Keeps what has been worked out about each project until its next change. */
+export function watchCodebases(projects: Projects): Codebases {
+  const codebases = new WeakMap<OpenProject, Codebase>();
+  const loaded = new WeakMap<OpenProject, { environment: string | undefined; catalog: Catalog }[]>();
+  projects.each((project) => project.onDidChange(() => codebases.delete(project)));
+
+  function codebaseOf(project: OpenProject): Codebase {
+    const catalogs = loaded.get(project)?.filter(({ environment }) => environment === project.environment) ?? [];
+    const codebase =
+      codebases.get(project) ??
+      openCodebase(
+        project.model,
+        catalogs.map(({ catalog }) => catalog),
+      );
+    codebases.set(project, codebase);
+    return codebase;
+  }
+
+  return {
+    async at(document, position = new vscode.Position(0, 0)) {
+      const found = await projects.find(document.uri);
+      if (!found) return undefined;
+      const { project, path: file } = found;
+      return { project, codebase: codebaseOf(project), cursor: { file, offset: document.offsetAt(position) } };
+    },
+    addCatalog(project, environment, catalog) {
+      const others = (loaded.get(project) ?? []).filter(
+        (one) => one.environment !== environment || one.catalog.connection !== catalog.connection,
+      );
+      loaded.set(project, [...others, { environment, catalog }]);
+      codebases.delete(project);
+    },
+  };
+}
+
+export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}

@@ -1,0 +1,79 @@
+import * as vscode from "vscode";
+import { definitionsAt } from "../../language/navigation/definition";
+import { outlineOf, type OutlineItem } from "../../language/navigation/outline";
+import { referencesAt } from "../../language/navigation/references";
+import { workspaceSymbols } from "../../language/navigation/workspace-symbols";
+import type { Projects } from "../services";
+import { inSlices } from "./cancellation";
+import { rangeIn, type Codebases } from "./codebases";
+
+const SYMBOL_KINDS: Record<OutlineItem["kind"], vscode.SymbolKind> = {
+  table: vscode.SymbolKind.Struct,
+  temporary: vscode.SymbolKind.Variable,
+  cte: vscode.SymbolKind.Variable,
+  column: vscode.SymbolKind.Field,
+  check: vscode.SymbolKind.Boolean,
+};
+
+export function definitionProvider(codebases: Codebases): vscode.DefinitionProvider {
+  return {
+    async provideDefinition(document, position) {
+      const question = await codebases.at(document, position);
+      const found = question && definitionsAt(question.codebase, question.cursor);
+      return found?.places.map((place) => {
+        const { uri, range } = question!.project.locationOf(place);
+        return { originSelectionRange: rangeIn(document, found.span), targetUri: uri, targetRange: range };
+      });
+    },
+  };
+}
+
+export function referenceProvider(codebases: Codebases): vscode.ReferenceProvider {
+  return {
+    async provideReferences(document, position, { includeDeclaration }, token) {
+      const question = await codebases.at(document, position);
+      if (!question) return undefined;
+      const references = await inSlices(referencesAt(question.codebase, question.cursor), token);
+      const wanted = references.filter(({ declares }) => includeDeclaration || !declares);
+      return wanted.map((place) => question.project.locationOf(place));
+    },
+  };
+}
+
+export function outlineProvider(codebases: Codebases): vscode.DocumentSymbolProvider {
+  return {
+    async provideDocumentSymbols(document, token) {
+      const question = await codebases.at(document);
+      const items = question && (await inSlices(outlineOf(question.codebase, question.cursor.file), token));
+      return items?.map((item) => documentSymbol(document, item));
+    },
+  };
+}
+
+function documentSymbol(document: vscode.TextDocument, item: OutlineItem): vscode.DocumentSymbol {
+  const name = rangeIn(document, item.span);
+  // VS Code throws on a blank name, and on a name outside its extent, as a table from `defaults` is.
+  const extent = rangeIn(document, item.extent);
+  const selection = extent.contains(name) ? name : extent;
+  const symbol = new vscode.DocumentSymbol(
+    item.name.trim() || '""',
+    item.detail,
+    SYMBOL_KINDS[item.kind],
+    extent,
+    selection,
+  );
+  symbol.children = item.children.map((child) => documentSymbol(document, child));
+  return symbol;
+}
+
+export function workspaceSymbolProvider(projects: Projects): vscode.WorkspaceSymbolProvider {
+  return {
+    provideWorkspaceSymbols: (query) =>
+      projects.all().flatMap((project) =>
+        workspaceSymbols(project.model, query).map((symbol) => {
+          const { name, kind, container = "" } = symbol;
+          return new vscode.SymbolInformation(name, SYMBOL_KINDS[kind], container, project.locationOf(symbol));
+        }),
+      ),
+  };
+}

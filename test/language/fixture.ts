@@ -1,0 +1,33 @@
+import { openCodebase } from "../../src/language/codebase";
+import { loadProject } from "../../src/workspace/load";
+import { scratch } from "../support/scratch";
+
+export const CONFIG = ".tollkeeper.json";
+
+/** A project from a map of path to text, in which `$0` marks the cursor. An object is written as JSON. */
+export function fixture(input, { trusted = true, catalogs = [] } = {}) {
+  let cursor;
+  const files = Object.entries(input).map(([file, content]) => {
+    const text = typeof content === "string" ? content : JSON.stringify(content, null, 2);
+    if (text.includes("$0")) cursor = { file, offset: text.indexOf("$0") };
+    return [file, text.replace("$0", "")];
+  });
+  const project = loadProject(scratch(Object.fromEntries(files)), { env: {}, trusted });
+  return { project, cursor, codebase: openCodebase(project, catalogs) };
+}
+
+/** A config on SQLite with these entries. A name alone is an entry for the file of that name. */
+export function config(tables, keys = {}) {
+  return {
+    connections: { db: { type: "sqlite", path: "shop.db" } },
+    ...keys,
+    tables: tables.map((entry) => (typeof entry === "string" ? { table: entry, file: `${entry}.sql` } : entry)),
+  };
+}
+
+export const textAt = (project, { file, span }) => project.text(file).slice(span.start, span.end);
+
+/** "orders.sql:2 id" */
+export function describePlace(project, place) {
+  return `${place.file}:${project.position(place).line} ${textAt(project, place)}`.trim();
+}

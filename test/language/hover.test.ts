@@ -1,0 +1,299 @@
+import { describe, expect, test } from "vitest";
+import { hoverAt } from "../../src/language/hover/hover";
+import { CONFIG, config, fixture, textAt } from "./fixture";
+
+async function hover(input, { stored, summary = "no signal", unknownBecause, ...options } = {}) {
+  const { project, codebase, cursor } = fixture(input, options);
+  const found = await hoverAt(codebase, cursor, {
+    canRun: options.trusted ?? true,
+    iconOf: (outcome) => `<${outcome}>`,
+    trustOf: async (table) => ({
+      summary,
+      unknownBecause,
+      stored: stored && { table, context: {}, checks: [], ...stored },
+    }),
+    addressOf: (place) => `file:///${place.file}#L${project.position(place).line}`,
+  });
+  return found && { ...found, word: textAt(project, { file: cursor.file, span: found.span }) };
+}
+
+/** What the user reads, a line at a time. */
+function asRead(markdown) {
+  return markdown
+    .replace(/\[([^\]]*)\]\([^)]*\)/g, "$1")
+    .replace(/\*\*|\$\([\w-]+\) |` (?! *$)| `(?= *$)/gm, "")
+    .replaceAll("&nbsp;", " ")
+    .replace(/&#(\d+);/g, (_, code) => String.fromCodePoint(code))
+    .split("\n")
+    .map((line) => line.replace(/ +/g, " ").trim().replaceAll("&emsp;", "  "))
+    .filter(Boolean);
+}
+
+async function check(input, expected, options) {
+  const found = await hover(input, options);
+  expect(found && asRead(found.content)).toEqual(expected);
+}
+
+const checks = ["ids", "amounts", "fresh"].map((name) => ({ name, type: "row_count", min: 1 }));
+const SHOP = {
+  [CONFIG]: config([{ table: "orders", file: "orders.sql", dq_checks: checks }, "sales"], { external: ["raw_*"] }),
+  "orders.sql":
+    "DROP TABLE IF EXISTS orders;\nCREATE TABLE orders AS\nSELECT id,\n  cents / 100 AS amount\nFROM raw_orders",
+  "sales.sql": "CREATE TABLE sales AS SELECT sum(amount) AS total FROM orders",
+};
+
+describe("a table", () => {
+  const onOrders = { ...SHOP, "sales.sql": "CREATE TABLE sales AS SELECT * FROM ORD$0ERS" };
+
+  test("shows where it is written, its signal, its checks and its neighbours", () =>
+    check(
+      onOrders,
+      [
+        "orders · Open · Run · Graph",
+        "Written in orders.sql:2 · config",
+        "Signal: failed 3m ago · ds=2026-01-01",
+        "Checks: <failed> amounts, <passed> ids, <pending> fresh",
+        "  amounts failed: 3 violations · Show rows",
+        "Upstream: raw_orders",
+        "Downstream: sales",
+      ],
+      {
+        summary: "failed 3m ago",
+        stored: {
+          context: { ds: "2026-01-01" },
+          checks: [
+            { name: "ids", outcome: "passed", details: "" },
+            { name: "amounts", outcome: "failed", details: "3 violations" },
+            { name: "removed", outcome: "failed", details: "1 violation" },
+          ],
+        },
+      },
+    ));
+
+  test("says why its signal is stale, or not known", async () => {
+    const staleness = { cause: "upstream-replaced", upstream: { table: "a", context: {} } };
+    const stale = await hover(onOrders, { summary: "stale", stored: { staleness } });
+    expect(asRead(stale.content)).toContain("  Stale, because the signal of a was replaced.");
+    const unknown = await hover(onOrders, { unknownBecause: "The store is locked." });
+    expect(asRead(unknown.content)).toContain("  The store is locked.");
+  });
+
+  test("links to its commands with the entry's spelling", async () => {
+    const { content, word } = await hover(onOrders);
+    const links = [...content.matchAll(/\(command:([\w.]+)\?([^)]*)\)/g)];
+    expect(links.map(([, command, args]) => [command, JSON.parse(decodeURIComponent(args))[0].table])).toEqual([
+      ["tollkeeper.runWithDqGate", "orders"],
+      ["tollkeeper.showLineage", "orders"],
+    ]);
+    expect(word).toBe("ORDERS");
+  });
+
+  test("that is external has readers and no signal", () =>
+    check({ ...SHOP, "scratch.sql": "SELECT * FROM raw_$0orders" }, [
+      "raw_orders",
+      "External: something else loads it",
+      "Downstream: orders, scratch.sql",
+    ]));
+
+  test("that nothing writes shows the signal that a run would wait for", () =>
+    check({ ...SHOP, "sales.sql": "CREATE TABLE sales AS SELECT * FROM $0rates" }, [
+      "rates",
+      "No entry writes it, so a run waits for its signal",
+      "Signal: no signal",
+      "Downstream: sales",
+    ]));
+
+  test("has its lineage with no config at all", () =>
+    check({ "orders.sql": SHOP["orders.sql"], "sales.sql": onOrders["sales.sql"] }, [
+      "ORDERS · Open · Graph",
+      "Written in orders.sql:2",
+      "Upstream: raw_orders",
+      "Downstream: sales",
+    ]));
+
+  test("cannot be run from an untrusted workspace", async () => {
+    const { content } = await hover(onOrders, { trusted: false });
+    expect(asRead(content)[0]).toBe("orders · Open · Graph");
+  });
+
+  test("names a few of many readers", async () => {
+    const readers = Object.fromEntries([...Array(40).keys()].map((n) => [`r${n + 10}.sql`, "SELECT 1 FROM t"]));
+    const { content } = await hover({ ...readers, "t.sql": "CREATE TABLE $0t (id int)" });
+    expect(asRead(content).at(-1)).toMatch(/^Downstream: r10.sql, .*r15.sql and 34 more$/);
+  });
+
+  test.each([
+    ["after a tag", "CREATE TABLE sales AS SELECT {{ params.long_name }} FROM ord$0ers", "orders"],
+    ["in the other branch", "SELECT 1 FROM {% if x %} a {% else %} ord$0ers {% endif %}", "orders"],
+    ["that a param names", "SELECT 1 FROM {{ par$0ams.source }}", "{{ params.source }}"],
+    ["after CRLF and an emoji", "-- 🙂\r\n\r\nSELECT 1 FROM $0orders", "orders"],
+  ])("is found %s", async (_, sql, word) => {
+    const found = await hover({ ...SHOP, [CONFIG]: { ...SHOP[CONFIG], params: { source: "orders" } }, "x.sql": sql });
+    expect([found.word, asRead(found.content)[0]]).toEqual([word, "orders · Open · Run · Graph"]);
+  });
+
+  test.each([
+    ["sources", { table: "x", sources: ["ord$0ers"] }, '"orders"'],
+    ["inline SQL", { table: "x", sql: 'CREATE TABLE x AS\nSELECT "a" FROM $0orders' }, "orders"],
+    ["a check's SQL", { table: "x", dq_checks: [{ name: "c", sql: "SELECT 1 FROM {table}, ord$0ers" }] }, "orders"],
+  ])("is found in a config's %s", async (_, entry, word) => {
+    const found = await hover({ ...SHOP, [CONFIG]: config(["orders", entry]) });
+    expect([found.word, asRead(found.content)[0]]).toEqual([word, "orders · Open · Run · Graph"]);
+  });
+
+  test("is not in a comment or a string", async () => {
+    await check({ ...SHOP, "x.sql": "SELECT 1 -- FROM ord$0ers" }, undefined);
+    await check({ ...SHOP, "x.sql": "SELECT 'FROM ord$0ers'" }, undefined);
+  });
+});
+
+describe("a column", () => {
+  test("shows the expression at each hop, across files", () =>
+    check({ ...SHOP, "x.sql": "SELECT round(tot$0al) AS r FROM sales" }, [
+      "total · column of sales",
+      "sales.total = sum(amount)",
+      "  ← orders.amount = cents / 100",
+      "    ← raw_orders.cents",
+      "Feeds: r in x.sql",
+    ]));
+
+  test("shows what it feeds, what it filters and what checks it", () =>
+    check(
+      {
+        ...SHOP,
+        [CONFIG]: config([
+          { table: "orders", file: "orders.sql", dq_checks: [{ name: "paid", type: "not_null", columns: ["amount"] }] },
+          "sales",
+        ]),
+        "orders.sql": "CREATE TABLE orders AS SELECT id, cents / 100 AS $0amount FROM raw_orders",
+        "big.sql": "CREATE VIEW big AS SELECT id FROM orders WHERE amount > 9",
+        "other.sql": "CREATE VIEW other AS SELECT id FROM orders",
+      },
+      [
+        "amount · column of orders",
+        "orders.amount = cents / 100",
+        "  ← raw_orders.cents",
+        "Feeds: sales.total",
+        "Selects rows of: big",
+        "Checks: paid",
+      ],
+    ));
+
+  test("steps over CTEs that only pass it on, and drops comments", () =>
+    check(
+      {
+        "x.sql": `CREATE TABLE x AS WITH a AS (SELECT p * q AS v FROM t), b AS (SELECT a.v FROM a)
+          SELECT coalesce(\n v, -- none\n 0\n) AS $0w FROM b`,
+      },
+      ["w · column of x", "x.w = coalesce(v, 0)", "  ← a.v = p * q", "    ← t.p", "    ← t.q"],
+    ));
+
+  test("of a CTE shows what it feeds in its script", () =>
+    check({ "x.sql": "CREATE TABLE x AS WITH a AS (SELECT p + 1 AS $0v FROM t) SELECT v * 2 AS w FROM a" }, [
+      "v · column of a",
+      "a.v = p + 1",
+      "  ← t.p",
+      "Feeds: x.w",
+    ]));
+
+  test("comes from every branch of a UNION", () =>
+    check({ "x.sql": "CREATE TABLE x AS SELECT $0v FROM t UNION ALL SELECT -n FROM u" }, [
+      "v · column of x",
+      "x.v",
+      "  ← t.v",
+      "  ← x = -n",
+      "    ← u.n",
+    ]));
+
+  test("is followed through a star over a table whose columns are not known", () =>
+    check({ "s.sql": "CREATE VIEW s AS SELECT * FROM raw", "x.sql": "SELECT 1 FROM s WHERE $0v > 0" }, [
+      "v · column of s",
+      "s.v",
+      "  ← raw.v",
+      "Selects rows of: x.sql",
+    ]));
+
+  test("of a bare query belongs to the entry that stores it", () =>
+    check(
+      {
+        ...SHOP,
+        [CONFIG]: config([{ table: "orders", file: "orders.sql", write: "replace" }, "sales"]),
+        "orders.sql": "SELECT 1 AS $0amount",
+      },
+      ["amount · column of orders", "orders.amount = 1", "Feeds: sales.total"],
+    ));
+
+  test("names its possible tables when its own cannot be told", () =>
+    check({ "x.sql": "SELECT 1 FROM a, b WHERE $0v > 0" }, ["v · column · of one of a, b"]));
+
+  test.each([true, false])("keeps a template's tags in its expression (trusted: %s)", (trusted) =>
+    check(
+      { "x.sql": "CREATE TABLE x AS SELECT {% if a %} 0 {% else %} p * {{ rate }} AS $0v {% endif %} FROM t" },
+      ["v · column of x", "x.v = p * {{ rate }}", "  ← t.p"],
+      { trusted },
+    ),
+  );
+
+  test("that is computed from itself ends its trail", () =>
+    check({ "x.sql": "UPDATE t SET $0n = n + 1" }, ["n · column of t", "t.n = n + 1", "  ← t.n"]));
+
+  test("at the end of a long chain shows its nearest hops", async () => {
+    const chain = [...Array(30).keys()].map((n) => [
+      `t${n}.sql`,
+      `CREATE TABLE t${n} AS SELECT v + 1 AS v FROM t${n + 1}`,
+    ]);
+    const { content } = await hover({ ...Object.fromEntries(chain), "x.sql": "SELECT 1 FROM t0 ORDER BY $0v" });
+    expect(asRead(content).at(-2).trim()).toBe("← t7.v = v + 1 ← …");
+  });
+
+  test("keeps markup in its expression inside code", async () => {
+    const { content } = await hover({ "x.sql": "SELECT '`` [x](command:quit) $(bug)' AS $0v" });
+    expect(content).toContain("``` '`` [x](command:quit) $\u2060(bug)' ```");
+  });
+
+  test("has a qualifier that stands for its table", async () => {
+    const { content } = await hover({ ...SHOP, "x.sql": "SELECT $0o.id FROM orders o" });
+    expect(asRead(content)[0]).toBe("orders · Open · Run · Graph");
+  });
+});
+
+describe("a CTE", () => {
+  test("shows the tables behind it, through other CTEs", () =>
+    check(
+      {
+        "x.sql": "WITH a AS (SELECT * FROM t, u),\nb AS (SELECT * FROM a, v), c AS (SELECT * FROM w) SELECT * FROM $0b",
+      },
+      ["b · CTE · line 2", "Reads: v, t, u"],
+    ));
+
+  test("hides the table of its name", () =>
+    check({ ...SHOP, "x.sql": "WITH orders AS (SELECT * FROM t) SELECT * FROM $0orders" }, [
+      "orders · CTE · line 1",
+      "Reads: t",
+    ]));
+
+  test("may be recursive, or not used yet", () =>
+    check({ "x.sql": "WITH RECURSIVE $0r AS (SELECT * FROM t UNION ALL SELECT * FROM r) SELECT 1" }, [
+      "r · CTE · line 1",
+      "Reads: t",
+    ]));
+
+  test("has a like in a temporary table", () =>
+    check({ "x.sql": "CREATE TEMP TABLE w AS SELECT * FROM t;\nINSERT INTO w SELECT * FROM u; SELECT * FROM $0w" }, [
+      "w · temporary table · line 1",
+      "Reads: t, u",
+    ]));
+});
+
+test("markup in names and messages stays text", async () => {
+  const name = "[x](command:quit) <img src=x> **b** `c` www.example.com _i_";
+  const entry = { table: `"${name}"`, file: "x.sql", dq_checks: [{ name, type: "row_count", min: 1 }] };
+  const { content } = await hover(
+    { [CONFIG]: config([entry]), "x.sql": `CREATE TABLE $0"${name}" AS SELECT * FROM "${name}2"` },
+    { unknownBecause: "$(bug)", stored: { checks: [{ name, outcome: "failed", details: name }] } },
+  );
+  const shown = content.replace(/\]\((command:tollkeeper\.|file:)[^()\s]*\)/g, "");
+  for (const markup of ["[x]", "command:", "<img", "**b", "`", "$(bug)", "www.", "_i_"])
+    expect(shown).not.toContain(markup);
+  expect(asRead(content)).toContain(`Upstream: ${name}2`);
+});
