@@ -144,7 +144,7 @@ function numberAt(text: string, at: number): Lexeme {
   let end = isStep ? at : at + matchAt(NUMBER, text, at)!.length;
   if (!isWordChar(text.charCodeAt(end))) return { symbol: "number", end };
   // In `project-123.dataset`, the dot is not the number's.
-  if (text[end - 1] === ".") return { symbol: "number", end: end - 1 };
+  if (!isStep && text[end - 1] === ".") return { symbol: "number", end: end - 1 };
   if (text.slice(at, end).includes(".")) return { symbol: "number", end };
   while (isWordChar(text.charCodeAt(end))) end++;
   return { symbol: "name", end };
