@@ -1,6 +1,6 @@
 import { positionsIn } from "../model/text";
 import { dialectNamed, type Dialect } from "../sql/dialect";
-import { displayName, parseTableName, tableKey } from "../sql/names";
+import { displayName, parseTableName, tableKey, type NameDefaults } from "../sql/names";
 import { hasTemplate } from "../templates/scan";
 import { holesIn } from "../templates/sketch";
 import { templateVariables } from "../templates/variables";
@@ -36,10 +36,18 @@ export function extractLineage(sql: string, options: LineageOptions = {}): Linea
 
 /** The source columns that each written column's value is computed from. */
 export function extractColumnLineage(sql: string, options: ColumnLineageOptions = {}): ColumnEdge[] {
-  const { script, sketch } = analyseOrThrow(sql, options);
+  const lineage = analyseOrThrow(sql, options);
+  return templatedColumnEdges(lineage, options.schema && schemaLookup(options.schema, lineage.script.dialect));
+}
+
+/** The edges of every branch of a template, but for columns whose name is not known. */
+export function templatedColumnEdges(
+  { script, sketch }: TemplatedLineage,
+  schema?: SchemaLookup,
+  defaults?: NameDefaults,
+): ColumnEdge[] {
   const { dialect } = script;
-  const schema = options.schema && schemaLookup(options.schema, dialect);
-  const scripts = [script, ...sketch.alternatives.map(({ text }) => analyseScript(text, { dialect }).script)];
+  const scripts = [script, ...sketch.alternatives.map(({ text }) => analyseScript(text, { dialect, defaults }).script)];
   const edges = scripts.flatMap((variant) => columnEdges(analyseColumns(variant, { schema })));
   if (sketch.holes.length === 0 && scripts.length === 1) return edges;
   const isNamed = ({ source, sink }: ColumnEdge): boolean =>
