@@ -130,6 +130,11 @@ test("a name with an undefined param is an error", () => {
   expect(project.problems()[0].message).toContain("params.nope is not defined");
 });
 
+test("a name with a part that comes out empty is an error", () => {
+  const project = pipeline([{ table: "${s}.t" }], { ".env": "S=" }, { params: { s: "${env:S}" } });
+  expect(project.problems()).toMatchObject([{ code: "invalid-config", message: expect.stringContaining('as ".t"') }]);
+});
+
 test("a name that needs an unset variable is a warning until the table is to run", () => {
   const config = { params: { schema: "${env:SCHEMA}" } };
   const project = pipeline([{ table: "${schema}.t" }], {}, config);

@@ -67,6 +67,11 @@ test("a mismatch by search_path gives both full names", () => {
   expect(message).toBe("The SQL writes shop.other.t, but its entry's table is shop.public.t.");
 });
 
+test("a mismatch between names that look alike says why", () => {
+  const [{ message }] = onPostgres("DELETE FROM cafe\u0301", { table: "caf\u00e9" }).problems();
+  expect(message).toContain("encode their accents differently");
+});
+
 test("a name in the config takes the quotes of its sink", () => {
   const tables = [
     { table: "core.Orders", sql: 'CREATE TABLE core."Orders" AS SELECT 1' },

@@ -85,5 +85,7 @@ export function renderName(text: string, file: string, rendering: Rendering, not
   const unknown = sketched?.holes.flatMap((hole) => hole.variables) ?? [];
   if (sketched?.holes.length) return { kind: "invalid", cause: `${unknown.join(", ") || "a value"} is not defined` };
   const name = (sketched?.text ?? text).trim();
-  return name ? { kind: "known", text: name } : { kind: "invalid", cause: "it comes out empty" };
+  if (sketched && /^\.|^$|\.$/.test(name))
+    return { kind: "invalid", cause: `it comes out as "${name}", with an empty part` };
+  return { kind: "known", text: name };
 }

@@ -44,7 +44,10 @@ function sinkMismatch({ declaration, name, lineage, target }: Write): Finding[] 
   const written = lineage.sinks.slice(0, 5).map((one) => displayName(one.name));
   // The same spelling, sent elsewhere by USE, search_path or quotes.
   const [actual, wanted] = written.includes(name) ? [sink.key, target.key] : [written.join(", "), name];
-  const message = `The SQL writes ${actual}${lineage.sinks.length > 5 ? " and others" : ""}, but its entry's table is ${wanted}.`;
+  const others = lineage.sinks.length > 5 ? " and others" : "";
+  const hint =
+    actual.normalize() === wanted.normalize() ? " They look alike, but encode their accents differently." : "";
+  const message = `The SQL writes ${actual}${others}, but its entry's table is ${wanted}.${hint}`;
   return [sink.place, declaration.placeOf("table")].map((place) => finding("sink-mismatch", place, message));
 }
 

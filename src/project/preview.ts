@@ -1,0 +1,143 @@
+import { didYouMean } from "../config/suggest";
+import { outline } from "../lineage/outline";
+import { cteQuery, feedingQuery, onlyReads, type StandaloneQuery } from "../lineage/preview";
+import type { ScriptLineage } from "../lineage/script-lineage";
+import { analyseScript } from "../lineage/tables";
+import type { ExecutionContext } from "../model/context";
+import { isRange } from "../model/range";
+import { Refusal } from "../model/refusal";
+import type { Place } from "../model/text";
+import { displayName } from "../sql/names";
+import { contextFor, rendererFor, type RenderedText } from "./plan/rendering";
+import { secretsOf } from "./plan/secrets";
+import { placed, refuseOnProblems, tableNamed } from "./plan/selection";
+import type { Project } from "./project";
+import type { ProjectTable, SourceText } from "./table";
+
+export interface PreviewRequest {
+  readonly subject: { readonly table: string } | { readonly file: string };
+  readonly cte?: string;
+  /** The `--ctx` pairs. */
+  readonly context?: Readonly<Record<string, string>>;
+}
+
+export interface PreviewPlan {
+  readonly connectionId: string;
+  /** The `USE` and `search_path` statements that come before the query, and give its names their meaning. */
+  readonly setUp: readonly string[];
+  readonly sql: string;
+  /** Where an offset of `sql` came from, or where the query starts if that cannot be told. */
+  place(offset: number | undefined): Place;
+  readonly secrets: readonly string[];
+}
+
+interface Script {
+  readonly rendered: RenderedText;
+  readonly lineage: ScriptLineage;
+}
+
+/** Throws a Refusal unless the subject has a query that can run alone and only reads. */
+export function planPreview(project: Project, { subject, cte, context: pairs = {} }: PreviewRequest): PreviewPlan {
+  const range = Object.values(pairs).find(isRange);
+  if (range) throw new Refusal("usage", `A preview is of one context, and ${range} is a range.`);
+  const { name, table, sources, shown } = scriptsOf(project, subject);
+  const scripts = analyse(project, table, sources, pairs);
+  const { script, query } = chooseQuery(scripts.slice(-shown), { name, key: table?.key, cte });
+  const { rendered, lineage } = script;
+  const refusal = (span: Place["span"], message: string): Refusal =>
+    new Refusal("project", placed(project, rendered.place(span), message));
+
+  const [temporary] = query.temporaries;
+  if (temporary) {
+    const table = displayName(temporary.name);
+    throw refusal(temporary.span, `This reads the temporary table ${table}, and a preview writes nothing.`);
+  }
+  if (!onlyReads(query.sql, lineage.script.dialect)) {
+    const fault = lineage.problems.find(({ code }) => code === "parse-failed");
+    throw refusal(
+      fault?.span ?? query.span,
+      fault?.message ?? "This may do more than read, so it cannot be previewed.",
+    );
+  }
+  return {
+    connectionId: table?.settings.connectionId ?? project.connectionId,
+    setUp: scripts
+      .slice(0, scripts.indexOf(script) + 1)
+      .flatMap((earlier) => schemaChoices(earlier, earlier === script ? query.span.start : Infinity)),
+    sql: query.sql,
+    place: (offset) => placeOf(query, offset, rendered),
+    secrets: secretsOf(project, table ? [table] : []),
+  };
+}
+
+/** The scripts up to the subject's end. The last `shown` of them are the subject itself. */
+function scriptsOf(
+  project: Project,
+  subject: PreviewRequest["subject"],
+): { name: string; table?: ProjectTable; sources: readonly SourceText[]; shown: number } {
+  if ("table" in subject) {
+    const table = tableNamed(project, subject.table);
+    if (table.scripts.length === 0) refuseOnProblems(project, project.problemsOf(table.name));
+    return { name: table.name, table, sources: table.scripts, shown: table.scripts.length };
+  }
+  const [analysis] = project.analyse(subject.file);
+  if (!analysis) throw new Refusal("usage", `${subject.file} cannot be read as a SQL file.`);
+  const { table, source } = analysis;
+  const before = table?.scripts.slice(0, Math.max(0, table.scripts.indexOf(source))) ?? [];
+  return { name: subject.file, table, sources: [...before, source], shown: 1 };
+}
+
+function analyse(
+  project: Project,
+  table: ProjectTable | undefined,
+  sources: readonly SourceText[],
+  pairs: ExecutionContext,
+): Script[] {
+  const render = rendererFor(project, table, { ...pairs, ...(table && contextFor(project, table, pairs)) });
+  let session: ScriptLineage["session"] | undefined;
+  return sources.map((source) => {
+    const rendered = render.script(source);
+    const lineage = analyseScript(rendered.text, { ...(table ?? project).naming, session });
+    session = lineage.session;
+    return { rendered, lineage };
+  });
+}
+
+function chooseQuery(
+  scripts: readonly Script[],
+  { name, key, cte }: { readonly name: string; readonly key?: string; readonly cte?: string },
+): { script: Script; query: StandaloneQuery } {
+  const writers = scripts.filter(({ lineage }) => lineage.sinks.some((sink) => sink.key === key));
+  for (const script of (cte === undefined && writers.length > 0 ? writers : scripts).toReversed()) {
+    const tree = script.lineage.script;
+    const query =
+      cte === undefined
+        ? (feedingQuery(tree, key) ?? (writers.length > 0 ? undefined : feedingQuery(tree)))
+        : cteQuery(tree, cte);
+    if (query) return { script, query };
+  }
+  if (cte === undefined)
+    throw new Refusal("usage", `${name} has no query to preview, and a preview runs no statement that writes.`);
+  const known = scripts
+    .flatMap(({ lineage }) => outline(lineage.script))
+    .flatMap(({ ctes }) => ctes.map((one) => one.name));
+  throw new Refusal("usage", `${name} has no CTE ${cte}.${didYouMean(cte, known)}`);
+}
+
+function schemaChoices({ lineage }: Script, before: number): string[] {
+  return lineage.script.statements
+    .filter(
+      ({ action, routine, tokens, from }) => action.kind === "use" && !routine && tokens.span(from).start < before,
+    )
+    .map(({ tokens, from, to }) => tokens.source(from, to).replace(/^SET\s+LOCAL\b/i, "SET"))
+    .filter((sql) => /^(USE|SET)\b/i.test(sql));
+}
+
+/** The query is pieced together from the script, so an offset is found again by the words that start at it. */
+function placeOf({ sql, span }: StandaloneQuery, offset: number | undefined, rendered: RenderedText): Place {
+  const words = offset === undefined ? "" : /^.{0,40}/.exec(sql.slice(offset))![0].replace(/,$/, "");
+  const start = rendered.text.indexOf(words);
+  return rendered.place(
+    words && start >= 0 && start === rendered.text.lastIndexOf(words) ? { start, end: start + 1 } : span,
+  );
+}
