@@ -1,8 +1,8 @@
 import { tableReferences } from "../lineage/table-references";
 import type { PlannedStatement } from "../model/plan";
 import type { Span } from "../model/text";
-import { parseTableName, sqlName } from "../sql/names";
-import { isLive, type LiveTable } from "./live-table";
+import { parseTableName, sqlName, type NamePart } from "../sql/names";
+import { isLive, qualifiedName, type LiveTable } from "./live-table";
 import { sqlWrite, type Script } from "./write";
 
 interface Replacement {
@@ -24,11 +24,19 @@ export function redirect(
 }
 
 function replacementsIn({ lineage }: Script, table: LiveTable, target: string): Replacement[] {
-  const qualifier = sqlName({ parts: parseTableName(target, table.dialect).parts.slice(-1) }, table.dialect);
+  const { dialect } = table;
+  const { parts } = parseTableName(target, dialect);
+  const bare = sqlName({ parts: parts.slice(-1) }, dialect);
   const live = lineage.mentions.filter((mention) => mention.kind === "table" && isLive(mention, table));
+  // Beside the live table a bare name can stay bare, which `RENAME TO` requires.
+  const schemaOf = (name: readonly NamePart[]): string => sqlName({ parts: name.slice(0, -1) }, dialect);
+  const isBeside = schemaOf(parts) === schemaOf(qualifiedName(table).parts);
+  const staysBare = live.filter(({ name, key }) => isBeside && name.parts.length === 1 && key === table.key);
+  const bareStarts = new Set(staysBare.map(({ span }) => span.start));
+
   return [...new Set(live.map(({ key }) => key))]
     .flatMap((key) => tableReferences(lineage.script, key))
-    .map(({ span, role }) => ({ span, text: role === "qualifier" ? qualifier : target }))
+    .map(({ span, role }) => ({ span, text: role === "qualifier" || bareStarts.has(span.start) ? bare : target }))
     .sort((one, other) => one.span.start - other.span.start);
 }
 

@@ -91,4 +91,5 @@ async function refuseObstacles(engine: SwapEngine, names: Swap, exists: boolean)
 async function restoreDefinition(engine: SwapEngine, names: Swap): Promise<void> {
   await engine.rename(names, names.stage, names.spare);
   await engine.copy(names, names.spare);
+  await execute(names.site, `DROP TABLE ${names.spare}`);
 }

@@ -5,6 +5,7 @@ import { splitStatements } from "../../sql/split";
 import type { Project } from "../project";
 import type { ProjectTable } from "../table";
 import type { Renderer } from "./rendering";
+import type { Setting } from "./setting";
 
 /** Where DELETE and INSERT, or DROP and CREATE, can be made one step. */
 const ATOMIC_DML = ["sqlite", "postgres", "mysql"];
@@ -24,27 +25,22 @@ export function userStatements(project: Project, table: ProjectTable, render: Re
   });
 }
 
-export interface WriteModeSetting {
-  readonly table: ProjectTable;
-  readonly engine: string;
-  /** SQL that names where the rows go. */
-  readonly target: string;
-  readonly partition: string | undefined;
-  /** A backend has a transaction open around the whole write. */
-  readonly inTransaction: boolean;
-  /** The place to blame for a statement that the user did not write. */
-  readonly position: FilePosition;
-}
-
-/** Adds what a `write` mode asks for around the user's statements. A bare SELECT is the last of them. */
-export function withWriteMode(statements: readonly PlannedStatement[], setting: WriteModeSetting): PlannedStatement[] {
-  const { table, engine, target, partition, position } = setting;
+/**
+ * Adds what a `write` mode asks for around the user's statements, of which a bare SELECT is the last.
+ * `inTransaction`: a backend has one open around the whole write.
+ */
+export function withWriteMode(
+  statements: readonly PlannedStatement[],
+  { project, table, engine, partition }: Setting,
+  inTransaction: boolean,
+): PlannedStatement[] {
+  const target = table.sqlName;
   const mode = table.settings.writeMode;
-  if (mode === undefined || mode === "opaque" || statements.length === 0) return [...statements];
+  if (mode === undefined || mode === "opaque") return [...statements];
 
-  const added = (sql: string): PlannedStatement => ({ sql, locate: () => position });
+  const added = (sql: string): PlannedStatement => ({ sql, locate: () => project.position(table.placeOf("write")) });
   const lineages = statements.map(({ sql }) => analyseScript(sql, table.naming));
-  const ownsTransactions = setting.inTransaction || lineages.some((one) => one.transactionControl.length > 0);
+  const ownsTransactions = inTransaction || lineages.some((one) => one.transactionControl.length > 0);
   const atomically = (engines: readonly string[], steps: PlannedStatement[]): PlannedStatement[] =>
     engines.includes(engine) && !ownsTransactions ? [added("BEGIN"), ...steps, added("COMMIT")] : steps;
   const emptyPartition = added(`DELETE FROM ${target} WHERE (${partition ?? ""}\n)`);

@@ -1,15 +1,17 @@
+import { stagesElsewhere } from "../../backends/schema";
 import { InvalidCheck } from "../../checks/definition";
 import { prepareCheck } from "../../checks/prepare";
 import type { Engine } from "../../model/connection";
 import type { ExecutionContext } from "../../model/context";
-import type { CheckPlan, Operation, TablePlan, WritePlan } from "../../model/plan";
+import type { CheckPlan, TablePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
 import { parseTableName, sqlName } from "../../sql/names";
 import type { Project, ResolvedTable } from "../project";
-import type { ProjectTable, TableCheck } from "../table";
-import { rendererFor, type Renderer } from "./rendering";
+import type { TableCheck } from "../table";
+import { rendererFor } from "./rendering";
 import { placed } from "./selection";
-import { userStatements, withWriteMode } from "./statements";
+import type { Setting } from "./setting";
+import { planWrite } from "./write-plan";
 
 /** What only the run as a whole can tell about one of its tables. */
 export interface Placement extends Pick<TablePlan, "context" | "sensors" | "after" | "runContexts"> {
@@ -21,15 +23,6 @@ export interface Overrides {
   readonly pokeIntervalSeconds?: number;
   /** For an audit, which must not stumble over a variable that only the write uses. */
   readonly checksOnly?: boolean;
-}
-
-interface Setting {
-  readonly project: Project;
-  readonly table: ProjectTable;
-  readonly context: ExecutionContext;
-  readonly engine: Engine;
-  readonly render: Renderer;
-  readonly partition: string | undefined;
 }
 
 /** Renders all of a table's templates, so that an undefined variable stops the run before anything has run. */
@@ -52,7 +45,7 @@ export function planTable(
     sqlName: table.sqlName,
     replacesWhole: table.replacesWhole,
     connectionId: settings.connectionId,
-    write: overrides.checksOnly ? undefined : planWrite(setting, resolved),
+    write: overrides.checksOnly ? undefined : planWrite(setting, resolved.links),
     checks: table.checks.map((check) => planCheck(setting, check)),
     signalTaskId: table.ids.signal,
     onFailure: settings.onFailure,
@@ -77,38 +70,6 @@ function engineOf(project: Project, id: string): Engine {
   }
 }
 
-function planWrite(setting: Setting, { links }: ResolvedTable): WritePlan | undefined {
-  const { project, table, context } = setting;
-  const operation = operationOf(setting);
-  // The script is trusted to stay within its own context in every table that it writes.
-  const otherTables = links.otherWrites.map(({ table, replacesWhole }) => {
-    return { table, context, replacesWhole, lockName: project.table(table)!.key };
-  });
-  return operation && { taskId: table.ids.write, operation, otherTables };
-}
-
-function operationOf({ project, table, engine, render, partition }: Setting): Operation | undefined {
-  const { command } = table.settings;
-  if (command) {
-    const argv = command.map((argument, index) => render.value(argument, table.placeOf("command", index)));
-    const withTarget = (target: string): string[] => argv.map((argument) => argument.split("{table}").join(target));
-    return { kind: "command", directory: project.root, argv: withTarget };
-  }
-  if (table.scripts.length === 0) return undefined;
-
-  const statements = userStatements(project, table, render);
-  if (statements.length === 0) {
-    throw new Refusal("project", placed(project, table.placeOf(), `The SQL of ${table.name} has no statement to run.`));
-  }
-  return {
-    kind: "sql",
-    statements(target) {
-      const position = project.position(table.placeOf("write"));
-      return withWriteMode(statements, { table, engine, target, partition, inTransaction: false, position });
-    },
-  };
-}
-
 function planCheck({ project, table, context, engine, render, partition }: Setting, tableCheck: TableCheck): CheckPlan {
   const { dialect } = table.naming;
   const { spec, sql, taskId, placeOf } = tableCheck;
@@ -120,6 +81,9 @@ function planCheck({ project, table, context, engine, render, partition }: Setti
       fileText: sql?.text,
       render: (text, key) =>
         sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
+      isOwnTable: (name) => project.table(name)?.name === table.name,
+      stagesElsewhere:
+        stagesElsewhere(table.settings.backend) && (table.scripts.length > 0 || table.settings.command !== undefined),
       tableSql: (name) => project.table(name)?.sqlName ?? sqlName(parseTableName(name, dialect), dialect),
     });
     return { taskId, check, position: project.position(placeOf()) };

@@ -1,0 +1,136 @@
+import { describe, expect, test } from "vitest";
+import { pipelines, POSITIVE } from "../support/pipeline";
+import { startMySql } from "../support/servers/mysql";
+import { backendSuite } from "./conformance";
+
+const pipeline = pipelines({ mysql: startMySql });
+const errorOf = ({ tasks }) => tasks.find(({ error }) => error)?.error;
+
+describe.each(["sqlite", "postgres", "mysql"])("on %s", (engine) => {
+  describe.each(["transaction", "swap"])("%s", (backend) => {
+    const isSwap = backend === "swap";
+    const creates = isSwap || engine !== "mysql";
+    const { live, entry } = backendSuite({
+      backend,
+      pipeline: (tables) => pipeline(engine, tables),
+      creates,
+      stagesElsewhere: isSwap,
+    });
+
+    const rebuild = "DROP TABLE t; CREATE TABLE t (id int, n int); INSERT INTO t VALUES (2, 20)";
+    test.each(["DELETE FROM t; INSERT INTO t (id, n) VALUES (2, 20)", ...(isSwap ? [rebuild] : [])])(
+      "indexes, constraints, defaults, grants and views survive %s",
+      async (sql) => {
+        const p = await pipeline(engine, [entry(sql)]);
+        await p.sql("CREATE TABLE t (id int NOT NULL, n int DEFAULT 5 CHECK (n < 100))");
+        await p.sql("CREATE UNIQUE INDEX one_each ON t (id)");
+        await p.sql("CREATE VIEW v AS SELECT id, n FROM t");
+        if (engine === "postgres") await p.sql("GRANT SELECT ON t TO PUBLIC");
+        for (let runs = 0; runs < 2; runs++) expect(errorOf((await p.run())[0])).toBeUndefined();
+
+        await expect(p.sql("INSERT INTO t VALUES (2, 1)")).rejects.toThrow(/unique|duplicate/i);
+        await expect(p.sql("INSERT INTO t VALUES (4, 100)")).rejects.toThrow(/constraint/i);
+        await p.sql("INSERT INTO t (id) VALUES (3)");
+        expect(await p.sql("SELECT * FROM v ORDER BY id")).toEqual([
+          { id: 2, n: 20 },
+          { id: 3, n: 5 },
+        ]);
+        if (engine !== "postgres") return;
+        expect(await p.sql("SELECT has_table_privilege('public', 't', 'SELECT') AS may")).toEqual([{ may: true }]);
+      },
+    );
+
+    test("an upsert finds the live table's keys, and a write mode works too", async () => {
+      const p = await live();
+      await p.sql("CREATE UNIQUE INDEX one_each ON t (id)");
+      const conflict = engine === "mysql" ? "ON DUPLICATE KEY UPDATE" : "ON CONFLICT (id) DO UPDATE SET";
+      await p.write(`INSERT INTO t VALUES (1, 0) ${conflict} n = t.n + 1`);
+      await p.write("SELECT 2, 19", { write: "append" });
+      await p.write("SELECT 2, 20", { write: "replace_partition", partition: "t.id = 2" });
+      expect(await p.rows()).toEqual(["1:11", "2:20"]);
+    });
+
+    if (!isSwap) {
+      test("a script's own COMMIT is refused", async () => {
+        const p = await live();
+        await expect(p.write("DELETE FROM t; COMMIT")).rejects.toThrow(/transaction of its own.*cannot-run/);
+        await p.expectUntouched();
+      });
+      return;
+    }
+
+    const trigger = {
+      sqlite: "CREATE TRIGGER g AFTER DELETE ON t BEGIN SELECT 1; END",
+      postgres:
+        "CREATE TRIGGER g BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()",
+      mysql: "CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.n = 1",
+    };
+    const key = "CREATE UNIQUE INDEX one_each ON t (id)";
+    test.each([
+      ["triggers", [trigger[engine]]],
+      ["foreign keys", [key, "CREATE TABLE child (id int, FOREIGN KEY (id) REFERENCES t (id))"]],
+      [
+        "generated",
+        [`ALTER TABLE t ADD twice int GENERATED ALWAYS AS (n * 2) ${engine === "postgres" ? "STORED" : "VIRTUAL"}`],
+      ],
+      ...(engine === "postgres" ? [["inheritance", ["CREATE TABLE heir () INHERITS (t)"]]] : []),
+    ])("a table with %s is refused", async (obstacle, setUp) => {
+      const p = await live();
+      for (const sql of setUp) await p.sql(sql);
+      expect(errorOf(await p.write("DELETE FROM t"))).toMatch(new RegExp(`${obstacle}.*"transaction"`));
+      expect(await p.rows()).toEqual(["1:10"]);
+      expect(await p.signals()).toEqual(["t"]);
+    });
+
+    test("a write that changes a column's type is refused", async () => {
+      const p = await live();
+      expect(errorOf(await p.write("DROP TABLE t; CREATE TABLE t (id int, n text)"))).toContain("changes the columns");
+      await p.expectUntouched();
+    });
+  });
+});
+
+describe("a transaction's checks see what a reader would", () => {
+  const entry = (sql) => ({ table: "t", sql, backend: "transaction", dq_checks: [POSITIVE] });
+
+  test.each(["sqlite", "postgres"])("past a temporary table of the same name on %s", async (engine) => {
+    const p = await pipeline(engine, [entry("CREATE TABLE t AS SELECT -1 AS n; CREATE TEMP TABLE t AS SELECT 1 AS n")]);
+    expect(await p.run()).toMatchObject([{ status: "failed" }]);
+    expect(await p.tables()).toEqual([]);
+  });
+
+  test("after deferred triggers have fired", async () => {
+    const p = await pipeline("postgres", [entry("INSERT INTO t VALUES (1)")]);
+    await p.sql(`CREATE TABLE t (n int);
+      CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE t SET n = -1; RETURN NULL; END';
+      CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION spoil()`);
+    expect(await p.run()).toMatchObject([{ status: "failed" }]);
+    expect(await p.sql("SELECT * FROM t")).toEqual([]);
+  });
+});
+
+test("on MySQL a transaction refuses DDL, and a table that cannot roll back", async () => {
+  const p = await pipeline("mysql", [{ table: "t", sql: "TRUNCATE t", backend: "transaction" }]);
+  await p.sql("CREATE TABLE t ENGINE = MyISAM AS SELECT 1 AS n");
+  await expect(p.run()).rejects.toThrow(/plain DML.*Use "swap"/);
+  p.configure([{ table: "t", sql: "DELETE FROM t", backend: "transaction" }]);
+  expect(errorOf((await p.run())[0])).toContain("MyISAM");
+  expect(await p.sql("SELECT * FROM t")).toEqual([{ n: 1 }]);
+});
+
+test("a command writes the stage that {table} names", async () => {
+  const script = `new (require(${JSON.stringify(require.resolve("better-sqlite3"))}))("data.db")
+    .exec("INSERT INTO " + process.argv[1] + " VALUES (" + process.argv[2] + ")")`;
+  const entry = (n) => ({
+    table: "t",
+    command: [process.execPath, "-e", script, "{table}", n],
+    backend: "swap",
+    dq_checks: [POSITIVE],
+  });
+  const p = await pipeline("sqlite", [entry("0")]);
+  await p.sql("CREATE TABLE t (n int)");
+  expect(await p.run()).toMatchObject([{ status: "failed" }]);
+  p.configure([entry("1")]);
+  expect(await p.run()).toMatchObject([{ status: "passed" }]);
+  expect(await p.sql("SELECT * FROM t")).toEqual([{ n: 1 }]);
+});
