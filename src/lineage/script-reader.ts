@@ -64,6 +64,7 @@ export class ScriptReader {
       this.writes = [];
       this.act(statement);
       this.settle();
+      for (const name of statement.related ?? []) this.mention(name, "maintain");
       this.noteCall(statement, calls);
     }
   }
@@ -87,7 +88,7 @@ export class ScriptReader {
       case "swap":
         return action.names.forEach((name) => this.replace(this.mention(name, "write"), []));
       case "alter":
-        this.canWrite ||= this.mention(action.name, "alter")?.kind !== "temporary" && this.runs;
+        if (this.mention(action.name, "alter")?.kind !== "temporary") this.canWrite ||= this.runs;
         return this.walk.expression(action.changes);
       case "maintain":
         return action.names.forEach((name) => this.mention(name, "maintain"));
@@ -107,22 +108,22 @@ export class ScriptReader {
   /** A statement reads the tables as they were before any of its writes. */
   private settle(): void {
     const inputs = this.ledger.read(this.reads, this.runs);
+    // A MERGE writes its one target several times.
     const targets = new Map<Name, Mention | undefined>();
     for (const [write, { name }] of this.writes) {
-      const creates = (write.verb === "create" || write.isTemporary === true) && !name.hiddenBy;
-      if (!targets.has(name)) {
-        const isMentioned = this.bindings.get(name)?.mention;
-        const target = creates
-          ? this.bind(name, this.namespace.create(name, write.isTemporary ?? false))
-          : isMentioned
-            ? { ...isMentioned, role: "write" as const }
-            : this.mention(name, "write", write.isTemporary);
-        targets.set(name, target);
-      }
+      if (!targets.has(name)) targets.set(name, this.targetOf(write, name));
       const target = targets.get(name);
       if (target) this.ledger.write(target, write, inputs, this.runs);
       this.canWrite ||= this.runs && target?.kind === "table";
     }
+  }
+
+  private targetOf({ verb, isTemporary = false }: Write, name: Name): Mention | undefined {
+    if ((verb === "create" || isTemporary) && !name.hiddenBy)
+      return this.bind(name, this.namespace.create(name, isTemporary));
+    // A table that is written through a CTE or a subquery has been met as a read.
+    const read = this.bindings.get(name)?.mention;
+    return read ? { ...read, role: "write" } : this.mention(name, "write", isTemporary);
   }
 
   private noteCall(statement: Statement, calls: Calls): void {

@@ -11,6 +11,7 @@ const ROUTINES: readonly Sym[] = ["PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "E
 const LOOPS_AND_IF: readonly Sym[] = ["IF", "LOOP", "WHILE", "REPEAT", "FOR"];
 const BEFORE_STATEMENT: readonly Sym[] = [";", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT", "ROW", ":", "ATOMIC"];
 const AFTER_BEGIN_TRANSACTION = /^(TRAN(SACTION)?|WORK|DEFERRED|IMMEDIATE|EXCLUSIVE|ISOLATION|READ|NAME|DISTRIBUTED)$/;
+const NAMED_OBJECT = /^(SEQUENCE|ROLE|USER|DOMAIN|STAGE|EXTENSION|POLICY|RULE)$/;
 /** How many tokens of modifiers (OR REPLACE, DEFINER = …) may stand between CREATE and what it creates. */
 const MODIFIER_REACH = 14;
 
@@ -42,10 +43,14 @@ export function routineWordAt(tokens: Tokens, create: number): number | undefine
     index = tokens.after(index)
   ) {
     const symbol = tokens.at(index);
-    if (ROUTINES.includes(symbol)) return index;
+    if (ROUTINES.includes(symbol) || tokens.upper(index) === "BODY") return index;
     if (symbol === "TABLE")
       return tokens.at(index + 1) === "FUNCTION" && tokens.has(index + 2, NAMEABLE) ? index + 1 : undefined;
-    if (["VIEW", "INDEX", "SCHEMA", "DATABASE", "AS", "ON", "WITH", "FOR"].includes(symbol)) break;
+    if (
+      ["VIEW", "INDEX", "SCHEMA", "DATABASE", "STREAM", "AS", "ON", "WITH", "FOR"].includes(symbol) ||
+      NAMED_OBJECT.test(tokens.upper(index))
+    )
+      break;
   }
   return undefined;
 }
@@ -109,8 +114,24 @@ function isControlFlow(tokens: Tokens, word: number): boolean {
 
 /** `begin` may also be a column, or start a transaction inside a block. */
 function opensBlock(tokens: Tokens, begin: number): boolean {
-  if (tokens.at(begin - 1) === ";" && beginsTransaction(tokens, begin)) return false;
-  const isColumn = [",", "=", "operator", "FROM", "AS", "ON", "IS", "AND", "OR", ";"].includes(tokens.at(begin + 1));
+  if (BEFORE_STATEMENT.includes(tokens.at(begin - 1)) && beginsTransaction(tokens, begin)) return false;
+  const isColumn = [
+    ",",
+    "=",
+    "operator",
+    "FROM",
+    "AS",
+    "ON",
+    "IS",
+    "AND",
+    "OR",
+    "THEN",
+    "WHEN",
+    "ELSE",
+    "WHERE",
+    "IN",
+    ";",
+  ].includes(tokens.at(begin + 1));
   return !isColumn || tokens.source(begin + 1, begin + 3) === "<<";
 }
 

@@ -165,6 +165,8 @@ export type Action =
 export interface Statement extends TokenRange {
   readonly action: Action;
   readonly tokens: Tokens;
+  /** Tables that it names in passing: in a foreign key, a grant or a comment. */
+  readonly related?: readonly Name[];
   /** The routine that only defines it; the name is absent for a trigger, a task and the like. */
   readonly routine: Routine | undefined;
 }

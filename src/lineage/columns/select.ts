@@ -19,7 +19,8 @@ export function traceSelect(
   const scope = tracer.openScope(outer, select);
   addRelations(tracer, select.relations, scope);
   for (const { kind, expression } of select.clauses) if (kind === "window") defineWindows(tracer, expression, scope);
-  const listed = select.list ? traceList(tracer, select.list, scope, owner) : scope.fields;
+  const own = select.list ? traceList(tracer, select.list, scope, owner) : scope.fields;
+  const listed = [...keptByPipe(tracer, select, scope, owner), ...own];
   const fields = listed.length > MAX_WIDTH ? [open([null])] : listed;
   traceClauses(tracer, select.clauses, scope, fields);
   const passesRows = fields.some((field) => field.kind === "open" || field.column.kind === "origin");
@@ -29,6 +30,20 @@ export function traceSelect(
   const shape = { fields, fallbacks, filters: [bundle(scope.filters, tracer.tokens.span(select.from, select.to))] };
   if (select.into) applyWrite(tracer, select.into, shape);
   return shape;
+}
+
+/** In pipe syntax, EXTEND keeps the row, and AGGREGATE keeps its keys. */
+function keptByPipe(
+  tracer: Tracer,
+  { list, clauses }: Select,
+  scope: Scope,
+  owner: string | undefined,
+): readonly Field[] {
+  const { tokens } = tracer;
+  const operator = list && tokens.at(list.from - 1);
+  if (operator === "EXTEND") return scope.fields;
+  const keys = operator === "AGGREGATE" && clauses.find(({ expression }) => tokens.at(expression.from - 2) === "GROUP");
+  return keys ? traceList(tracer, keys.expression, scope, owner) : [];
 }
 
 export function traceClauses(

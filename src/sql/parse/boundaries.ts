@@ -54,6 +54,15 @@ const FOLLOWS_VALUE: ReadonlySet<Sym> = new Set<Sym>([
   ";",
   "end",
 ]);
+const BEFORE_PRIVILEGE_OR_EVENT: ReadonlySet<Sym> = new Set<Sym>([
+  ",",
+  "FOR",
+  "GRANT",
+  "DENY",
+  "REVOKE",
+  "AFTER",
+  "BEFORE",
+]);
 const CREATED = /^(OR|TABLE|VIEW|TEMP|TEMPORARY|MATERIALIZED|INDEX|UNIQUE|SCHEMA|EXTERNAL|FUNCTION|PROCEDURE)$/;
 
 /** The index after the words that join the next relation, if they start at `index`. */
@@ -102,14 +111,14 @@ export function startsQuery(tokens: Tokens, index: number): boolean {
 /** Whether a new statement starts at `index`, although no `;` came before it. */
 export function startsStatement({ tokens, dialect }: Cursor, index: number): boolean {
   const symbol = tokens.at(index);
-  if (symbol === "SELECT") return true;
+  if (symbol === "SELECT")
+    return tokens.at(index + 1) !== "ON" && !(dialect.transactSql && tokens.at(index + 1) === ",");
   if (symbol === "WITH") return startsCtes(tokens, index);
   if (!tokens.has(index, STATEMENT_WORD) && symbol !== "SET") return false;
   const [before, next] = [tokens.at(index - 1), tokens.at(index + 1)];
   if (before === "ON" && (symbol === "DELETE" || symbol === "UPDATE"))
-    return !dialect.transactSql ? false : !isKeyAction(tokens, index + 1);
-  if (before === "FOR" || before === "," || before === "GRANT" || before === "DENY" || before === "REVOKE")
-    return false;
+    return dialect.transactSql && !isKeyAction(tokens, index + 1);
+  if (BEFORE_PRIVILEGE_OR_EVENT.has(before)) return false;
   if (dialect.transactSql) return startsTransactSql(tokens, index);
   switch (symbol) {
     case "INSERT":
@@ -202,6 +211,8 @@ export function startsClause(cursor: Cursor, index: number): boolean {
       return next === "BY" || (symbol === "ORDER" && tokens.at(index + 2) === "BY");
     case "START":
       return next === "WITH";
+    case "WITH":
+      return startsCtes(tokens, index) || /^(DATA|NO|CHECK|CASCADED)$/.test(tokens.upper(index + 1));
     case "LATERAL":
       return next === "VIEW";
     case "WINDOW":

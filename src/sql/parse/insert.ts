@@ -2,11 +2,12 @@ import { NAMEABLE } from "../tokens/symbols";
 import type { TokenRange } from "../tokens/tokens";
 import type { Change, Clause, Expression, Query, Relation, Write } from "../tree";
 import { startsClause, startsQuery, startsStatement } from "./boundaries";
-import { parseAssignments, parseOutput, skipModifiers } from "./change";
+import { parseAssignments, parseOutput, skipModifiers, tablesIn } from "./change";
 import type { Cursor } from "./cursor";
 import { parseExpression, parseGroup, parseList, parseUntil } from "./expression";
 import { expectTable, identifierAt } from "./name";
 import { parseQuery } from "./query";
+import { parseRelation } from "./relation";
 import { parseClause, parseSelect } from "./select";
 
 type Draft = { -readonly [Key in keyof Write]: Write[Key] };
@@ -80,10 +81,13 @@ function parseInsertTarget(cursor: Cursor, effect: Write["effect"], clauses: Cla
     return undefined;
   }
   if (cursor.has(NAMEABLE, 1) && cursor.peek(1) !== "VALUES") cursor.take("TABLE");
-  const target = expectTable(cursor);
+  // Oracle inserts through a subquery.
+  const inline = cursor.peek() === "(" ? parseRelation(cursor, clauses) : undefined;
+  const target = (inline && tablesIn([inline])[0]) ?? expectTable(cursor);
   if (!target) return undefined;
   const write: Draft = { verb: "insert", target, effect };
-  const mayBeRows = (): boolean => cursor.peek() !== "hole" || cursor.tokens.has(cursor.index + 1, NAMEABLE) === false;
+  // A hole before the query is a column list or a partition; with nothing after it, it is the query.
+  const mayBeRows = (): boolean => cursor.peek() !== "hole" || !cursor.has(NAMEABLE, 1);
   while (!cursor.atEnd()) {
     if (cursor.peek() === "WITH" && cursor.peek(1) === "(") cursor.index = tokens.after(cursor.index + 1);
     else if (atRows(cursor) && mayBeRows()) break;
@@ -96,11 +100,11 @@ function parseInsertTarget(cursor: Cursor, effect: Write["effect"], clauses: Cla
     else if (cursor.take("REPLACE", "WHERE") || cursor.take("REPLACE", "USING") || cursor.take("REPLACE", "ON")) {
       write.effect = "modifies";
       clauses.push({ kind: "other", expression: parseUntil(cursor, ["VALUES", "TABLE"]) });
-    } else if (cursor.word() === "OVERRIDING") cursor.index = Math.min(cursor.index + 3, tokens.count);
+    } else if (cursor.word() === "OVERRIDING") while (cursor.takeWord(/^(OVERRIDING|SYSTEM|USER|VALUE)$/));
     else if (cursor.take("IF", "NOT", "EXISTS") || cursor.take("DEFAULT", "VALUES") || cursor.take("AS")) continue;
     else if (startsClause(cursor, cursor.index) || startsStatement(cursor, cursor.index) || !cursor.has(NAMEABLE))
       break;
-    else ((target.alias ??= identifierAt(tokens, cursor.index)), cursor.index++);
+    else target.alias = identifierAt(tokens, cursor.index++);
   }
   return write;
 }

@@ -5,6 +5,7 @@ import { parseUntil } from "./expression";
 import { takeBrackets } from "./insert";
 import { expectTable } from "./name";
 import { parseBracketedQuery, selectAllFrom } from "./query";
+import { parseRelation } from "./relation";
 import { parseQuotedBody } from "./script";
 import { skipStatement } from "./statement";
 
@@ -77,6 +78,17 @@ export function parseUnload(cursor: Cursor): Action | undefined {
 export function parseExport(cursor: Cursor): Action | undefined {
   cursor.index++;
   return cursor.take("TABLE") ? reading(parseCopied(cursor)) : undefined;
+}
+
+/** Databricks' `APPLY CHANGES INTO t FROM s`. */
+export function parseApplyChanges(cursor: Cursor): Action | undefined {
+  const from = cursor.index;
+  cursor.take("APPLY", "CHANGES", "INTO");
+  const target = expectTable(cursor);
+  const source = cursor.take("FROM") ? parseRelation(cursor, []) : undefined;
+  const rows = source && selectAllFrom([source], source.from, source.to);
+  skipStatement(cursor);
+  return target && writing(cursor, from, [{ verb: "insert", target, effect: "modifies", rows, byName: true }]);
 }
 
 export function parseTruncate(cursor: Cursor): Action {

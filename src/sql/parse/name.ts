@@ -38,6 +38,8 @@ export function atName(cursor: Cursor): boolean {
 /** A dotted name, or `IDENTIFIER('…')`. */
 export function parseName(cursor: Cursor): Name | undefined {
   if (cursor.peek() === "IDENTIFIER" && cursor.peek(1) === "(") return parseSpelledName(cursor);
+  // T-SQL may leave out the first parts too.
+  while (cursor.dialect.transactSql && cursor.take("."));
   if (!atName(cursor)) return undefined;
   const { tokens } = cursor;
   const from = cursor.index;

@@ -37,12 +37,13 @@ function parseWith(cursor: Cursor): Query {
   const recursive = cursor.take("RECURSIVE");
   const ctes: Cte[] = [];
   do {
+    cursor.take(",");
     cursor.take("RECURSIVE");
     const cte = parseCte(cursor);
     if (cte) ctes.push(cte);
     // SEARCH and CYCLE clauses, template holes and whatever is half typed.
     while (!cursor.atEnd() && !startsNextCte(cursor) && !startsBody(cursor)) cursor.skip();
-  } while (startsNextCte(cursor) && (cursor.take(",") || true));
+  } while (startsNextCte(cursor));
   const body = cursor.peek() === "WITH" ? parseQuery(cursor) : (parseChange(cursor) ?? parseSetOperation(cursor));
   return { kind: "with", from, to: cursor.index, recursive, ctes, body };
 }

@@ -73,7 +73,10 @@ function takeModifier(cursor: Cursor, relation: Relation, clauses: Clause[]): bo
     case "NOT":
       return cursor.word(1) === "INDEXED" && cursor.take("NOT", "name");
     default:
-      return next === "BY" && cursor.word() === "INDEXED" && cursor.take("name", "BY") && (cursor.skip(), true);
+      if (next !== "BY" || cursor.word() !== "INDEXED") return false;
+      cursor.index += 2;
+      cursor.skip();
+      return true;
   }
 }
 

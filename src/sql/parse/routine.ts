@@ -112,7 +112,8 @@ export function parseBareCall(cursor: Cursor): Action | undefined {
   while (tokens.at(last + 1) === ".") last += 2;
   const end = tokens.at(last + 1) === "(" ? tokens.after(last + 1) : last + 1;
   const isCall = dialect.transactSql
-    ? /^U?SP_/.test(tokens.upper(last))
+    ? /^U?SP_/.test(tokens.upper(last)) ||
+      (["end", "delimiter"].includes(tokens.at(cursor.index - 1)) && tokens.at(end) === "variable")
     : cursor.procedural &&
       dialect.client === "sqlplus" &&
       tokens.at(end) === ";" &&

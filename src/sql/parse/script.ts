@@ -4,9 +4,10 @@ import { MAX_BODY_DEPTH, MAX_SCRIPT_LENGTH } from "../limits";
 import { piecesOf, type Piece } from "../pieces";
 import { stringInside } from "../tokens/quotes";
 import { tokenizeLeniently } from "../tokens/tokenize";
-import type { Action } from "../tree";
+import type { Action, Name } from "../tree";
 import { parseClientCommand } from "./client-command";
 import { Cursor, TooDeep, type ParsedScript } from "./cursor";
+import { relatedTables } from "./related";
 import { parseRoutineHeader } from "./routine";
 import { parseStatement } from "./statement";
 
@@ -62,8 +63,15 @@ export function parseEmbedded(outer: Cursor, text: string, base: number, procedu
 }
 
 /** Adds the statement that runs from `from` to the cursor. */
-export function emit(cursor: Cursor, from: number, action: Action): void {
-  cursor.script.statements.push({ action, tokens: cursor.tokens, from, to: cursor.index, routine: cursor.routine });
+export function emit(cursor: Cursor, from: number, action: Action, related?: readonly Name[]): void {
+  cursor.script.statements.push({
+    action,
+    related,
+    tokens: cursor.tokens,
+    from,
+    to: cursor.index,
+    routine: cursor.routine,
+  });
 }
 
 function parsePieces(cursor: Cursor): void {
@@ -92,7 +100,7 @@ function parsePiece(cursor: Cursor, piece: Piece): void {
       const from = cursor.index;
       const action = cursor.atEnd() ? undefined : parseStatement(cursor);
       if (cursor.index === from) cursor.index++;
-      if (action) emit(cursor, from, action);
+      if (action) emit(cursor, from, action, relatedTables(cursor, from));
     }
   } catch (error) {
     if (!(error instanceof TooDeep)) throw error;

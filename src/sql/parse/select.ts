@@ -1,7 +1,7 @@
 import type { Clause, Expression, Query, Relation, Select, Write } from "../tree";
 import { joinEnd, startsClause, startsStatement } from "./boundaries";
 import type { Cursor } from "./cursor";
-import { parseList, parseUntil } from "./expression";
+import { parseExpression, parseList, parseUntil } from "./expression";
 import { parseInsertsFrom } from "./insert";
 import { expectTable } from "./name";
 import { atSetOperator, selectAllFrom } from "./query";
@@ -19,8 +19,11 @@ export function parseSelect(cursor: Cursor, shared = false): Query {
   let clauses: Clause[] = [];
   const select = (): Select => ({ kind: "select", from, to: cursor.index, list, relations, clauses, into });
   const depth = cursor.depth;
+  let inFrom = false;
   for (;;) {
     const symbol = cursor.peek();
+    if (startsClause(cursor, cursor.index))
+      inFrom = symbol === "FROM" || symbol === "ON" || joinEnd(cursor.tokens, cursor.index) !== undefined;
     if ((symbol === "SELECT" || (symbol === "PERFORM" && cursor.index === from)) && !list) {
       cursor.index++;
       list = parseList(cursor);
@@ -50,9 +53,8 @@ export function parseSelect(cursor: Cursor, shared = false): Query {
       )
         cursor.skip();
     } else if (endsSelect(cursor)) break;
-    else if (joinEnd(cursor.tokens, cursor.index) || (symbol === "," && relations.length > 0))
-      parseJoins(cursor, relations, clauses);
-    else if (!parseClause(cursor, clauses)) parseUnknown(cursor, clauses);
+    else if (joinEnd(cursor.tokens, cursor.index) || (symbol === "," && inFrom)) parseJoins(cursor, relations, clauses);
+    else if (!parseClause(cursor, clauses)) parseUnknown(cursor, clauses, inFrom);
   }
   cursor.depth = depth;
   return select();
@@ -64,10 +66,12 @@ function endsSelect(cursor: Cursor): boolean {
     case "ON":
       return ["CONFLICT", "DUPLICATE", "COMMIT"].includes(cursor.peek(1));
     case "RETURNING":
+      return true;
+    case "WITH":
+      return startsClause(cursor, cursor.index);
     case "WHEN":
     case "THEN":
     case "ELSE":
-      return true;
     case "END":
     case "LOOP":
     case "DO":
@@ -77,9 +81,10 @@ function endsSelect(cursor: Cursor): boolean {
   }
 }
 
-export function parseUnknown(cursor: Cursor, clauses: Clause[]): void {
+/** In a FROM clause, a comma after the unknown words still brings another table. */
+function parseUnknown(cursor: Cursor, clauses: Clause[], inFrom: boolean): void {
   if (cursor.peek() === "," || startsClause(cursor, cursor.index)) cursor.skip();
-  else clauses.push({ kind: "other", expression: parseList(cursor) });
+  else clauses.push({ kind: "other", expression: inFrom ? parseExpression(cursor) : parseList(cursor) });
 }
 
 /** Reads a WHERE, an ORDER BY or the like, if one comes next. */

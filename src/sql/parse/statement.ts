@@ -7,7 +7,15 @@ import { parseControl } from "./control";
 import { parseCreate } from "./create";
 import type { Cursor } from "./cursor";
 import { parseUntil } from "./expression";
-import { parseCopy, parseExport, parseLoad, parseTableCommand, parseTruncate, parseUnload } from "./load";
+import {
+  parseApplyChanges,
+  parseCopy,
+  parseExport,
+  parseLoad,
+  parseTableCommand,
+  parseTruncate,
+  parseUnload,
+} from "./load";
 import { parseNames } from "./name";
 import { parseQuery } from "./query";
 import { parseBareCall, parseCall, parseDo, parseExecute, parsePrepare } from "./routine";
@@ -19,12 +27,12 @@ import { parseSet, parseTransaction, parseUse, searchPathSetBy } from "./session
 const INERT = wordSet(`
   ADD ASSOCIATE ATTACH AUDIT BACKUP BINLOG BREAK CANCEL CHECK CHECKPOINT CHECKSUM CLEAR CLOSE CLUSTER COMMENT COMPUTE
   CONNECT CONTINUE CONVERT DBCC DEALLOCATE DEFINE DENY DESC DESCRIBE DETACH DFS DISABLE DISCARD DISCONNECT ENABLE EXIT FETCH FLUSH
-  FORCE FSCK GET GOTO GRANT HANDLER HELP INSTALL INVALIDATE ITERATE KILL LEAVE LIST LISTEN LS MOVE MSCK NOAUDIT NOTIFY PRAGMA
+  FORCE FSCK GENERATE GET GOTO GRANT HANDLER HELP INSTALL INVALIDATE ITERATE KILL LEAVE LIST LISTEN LS MOVE MSCK NOAUDIT NOTIFY PRAGMA
   PURGE PUT QUIT REASSIGN RECONFIGURE REINDEX RELOAD REMOVE REORG REPAIR RESIGNAL REVERT REVOKE RM SECURITY SETUSER SHOW SHUTDOWN
   SIGNAL STOP SYNC THROW UNCACHE UNINSTALL UNLISTEN UNLOCK UNSET WAITFOR XA
 `);
 /** These too, except for the queries in them. */
-const MAY_HOLD_QUERIES = wordSet("ASSERT DECLARE GO LET PRINT RAISE RAISERROR RETURN SUMMARIZE");
+const MAY_HOLD_QUERIES = wordSet("ASSERT DECLARE GO LET PRINT RAISE RAISERROR RETURN SUMMARIZE USING");
 
 /** Reads one statement, or one control word of a block. The latter has no action. */
 export function parseStatement(cursor: Cursor): Action | undefined {
@@ -34,7 +42,9 @@ export function parseStatement(cursor: Cursor): Action | undefined {
   const control = parseControl(cursor);
   if (control) return control === "word" ? undefined : control;
   const action = parseByFirstWord(cursor);
-  if (cursor.atTerminator() || (cursor.routine && cursor.peek() === "COPY")) return action;
+  if (action && cursor.atTerminator()) return action;
+  // A pipe's COPY is its body.
+  if (cursor.routine && cursor.peek() === "COPY") return action;
   const rest = parseRest(cursor);
   if (rest.expression.subqueries.length === 0) return action ?? rest;
   if (action) emit(cursor, from, action);
@@ -151,6 +161,7 @@ function parseUncommon(cursor: Cursor): Action | undefined {
   const from = cursor.index;
   const word = cursor.word();
   if (word === "ANALYSE") return parseMaintenance(cursor);
+  if (word === "APPLY" && cursor.peek(1) === "CHANGES") return parseApplyChanges(cursor);
   if (word === "SAVE") return parseTransaction(cursor);
   if (word === "FLASHBACK") return parseTableCommand(cursor) ?? parseMaintenance(cursor);
   if (MAY_HOLD_QUERIES.has(word) || INERT.has(word)) {

@@ -20,7 +20,7 @@ const COMMANDS: Readonly<Record<NonNullable<Dialect["client"]>, RegExp | undefin
   sqlcmd: /:(?:setvar|r|connect|on|out|error|exit)\b|!!/iy,
   bang: /![a-z ]/iy,
   sqlplus:
-    /@|(?:rem|remark|pro|prompt|spool|spo|whenever|define|def|undefine|column|col|accept|pause|show|sho|conn|connect|disconnect|host|exit|quit|ttitle|btitle|break|compute|clear|variable|var|print|start|desc|describe|timing|set(?!\s+(?:transaction|role|constraints?)\b))\b(?![_$#]|\s*:=)/iy,
+    /@|(?:rem|remark|pro|prompt|spool|spo|whenever|define|def|undefine|column|col|acc|accept|pause|show|sho|conn|connect|disconnect|host|exit|quit|ttitle|btitle|break|compute|clear|variable|var|print|start|desc|describe|timing|set(?!\s+(?:transaction|role|constraints?)\b))\b(?![_$#]|\s*:=)/iy,
 };
 
 /** Reads the line that starts at `at`, if it is the client's. */

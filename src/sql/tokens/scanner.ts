@@ -21,6 +21,7 @@ export interface Scan {
 }
 
 const PAIRS: Partial<Record<string, Sym>> = { "::": "::", "->": "->", "=>": "=>", "|>": "|>", ":=": "=>" };
+const HASH_COMMENT = /(?<=^)#\s/my;
 const CONDITIONAL_CODE = /\/\*M?!\d*/y;
 
 /** One pass over the text. */
@@ -124,7 +125,8 @@ class Scanner {
         if (this.conditionalCodeStart < 0 || text[at + 1] !== "/") return this.mark("*", at);
         return this.directive(this.conditionalCodeStart, at + 2);
       case "#":
-        if (dialect.lineComment === "#") return lineEnd(text, at);
+        if (dialect.lineComment === "#" || (dialect.name === "common" && matchAt(HASH_COMMENT, text, at)))
+          return lineEnd(text, at);
         break;
       case "[":
         if (dialect.nameQuotes.includes("[") || this.isBracketedName(at))
@@ -211,6 +213,7 @@ class Scanner {
     let end = blockCommentEnd(this.text, at, this.dialect.nestedComments);
     if (end === UNCLOSED && this.options.quotesEndWithLine) end = markEnd(this.text, "*/", at + 2);
     if (end !== UNCLOSED) return this.text[at + 2] === "+" ? this.directive(at, end) : end;
+    if (this.dialect.name === "sqlite") return this.text.length;
     this.fault("This comment is never closed", at, at + 2);
     // As a token, it reaches the engine, which refuses it.
     return this.push(CODES.operator, at, this.text.length);

@@ -38,6 +38,8 @@ const PLACEHOLDER = /\$\{[^{}\r\n]{0,200}\}|\$\(\w{1,200}\)|\{[\w.]{0,200}\}/y;
 const NUMBER = /(?:0x[\da-f]+|(?:\d+(?:_\d{3})*(?:\.(?!\.)\d*)?|\.\d+)(?:e[+-]?\d+)?(?:bd|[dflsy](?!\w))?)/iy;
 const DOLLAR_TAG = /\$(?:[a-z_\u0080-\uffff][\w\u0080-\uffff]*)?\$/iy;
 const PSQL_VARIABLE = /:(?:[a-z_]\w*|'\w+'|"\w+"|\{\?\w+\})/iy;
+/** PUT and ADD JAR take a path with no quotes, in which `/*` opens no comment. */
+const FILE_URL = /\w+:\/[^\s;]*/y;
 const STAGE = /@[^\s,;()']+/y;
 
 /** The word from `start`, if it is more than the plain letters up to `end`. */
@@ -55,6 +57,8 @@ export function irregularWordAt(
   ) {
     return quotedAt(text, start, end, dialect);
   }
+  const path = next === ":" && dialect.client === "bang" && matchAt(FILE_URL, text, start);
+  if (path) return { symbol: "string", end: start + path.length };
   if (next === ":" && text[end - 1] === "_" && dialect.name === "postgres") {
     const variable = matchAt(PSQL_VARIABLE, text, end);
     if (variable) return { symbol: "name", end: end + variable.length, isClientText: true };
@@ -126,7 +130,7 @@ export function variableAt(
       return isWordChar(next) || next === 64 ? rest("variable", at + (next === 64 ? 2 : 1)) : undefined;
     }
     case "#":
-      return allowsHash(dialect) && (isWordChar(next) || next === 35) ? rest("name", at) : undefined;
+      return allowsHash(dialect) && (isWordChar(next) || next === 35 || next === 36) ? rest("name", at) : undefined;
     case "&":
       return dialect.declareSections && (isWordChar(next) || next === 38) ? rest("variable", at + 2) : undefined;
     case "?":

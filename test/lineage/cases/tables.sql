@@ -1,0 +1,147 @@
+-- # common
+-- A subquery counts wherever it stands: a b c d e f -> t
+INSERT INTO t SELECT (SELECT 1 FROM a), sum(x) OVER (ORDER BY (SELECT 1 FROM b)) FROM c
+JOIN d ON d.id IN (SELECT id FROM e) ORDER BY 1 LIMIT (SELECT n FROM f)
+-- FROM inside a call or a comparison names no table: t ->
+SELECT extract(day FROM d), substring(s FROM 2 FOR 3), nth_value(a, 2) FROM FIRST OVER w FROM t WHERE a IS NOT DISTINCT FROM b
+-- A CTE is in scope only inside its own query: a x -> t
+INSERT INTO t SELECT * FROM (WITH x AS (SELECT * FROM a) SELECT * FROM x) q JOIN x ON true
+-- A CTE does not see a later one: b c ->
+WITH a AS (SELECT * FROM b), b AS (SELECT * FROM c) SELECT * FROM a
+-- A table that the script filled is no source: a -> b c
+CREATE TABLE b AS SELECT * FROM a; INSERT INTO c SELECT * FROM B
+-- A table read before it is written is a source: a b -> b c
+INSERT INTO c SELECT * FROM b; INSERT INTO b SELECT * FROM a
+-- A name is a real table again once its temporary one is dropped: a x -> t
+CREATE TEMP TABLE x AS SELECT * FROM a; DROP TABLE x; INSERT INTO t SELECT * FROM x
+-- Maintenance gives nothing: ->
+GRANT SELECT, INSERT ON t TO r; REVOKE ALL ON t FROM r; CREATE INDEX i ON t (a); VACUUM t; COMMENT ON TABLE t IS 'x'; EXPLAIN SELECT * FROM t
+-- A foreign key is no read: -> t
+CREATE TABLE t (a int REFERENCES p (id) ON DELETE CASCADE ON UPDATE SET NULL)
+-- Keywords can be names: comment data order.left -> version
+INSERT INTO version SELECT key, value, offset, "select" FROM data first JOIN comment ON true, order.left
+-- A missing semicolon does not merge two statements: a b -> t u
+INSERT INTO t SELECT * FROM a INSERT INTO u SELECT * FROM b
+-- Either way of escaping a quote is understood: a b ->
+SELECT 'it\'s' FROM a; SELECT 'c:\', 'x' FROM b
+-- The new name of a rename is a sink: -> s.b
+ALTER TABLE s.a RENAME TO b
+
+-- # postgres
+-- Writes inside CTEs count: s -> archive live
+WITH gone AS (DELETE FROM live USING s WHERE s.id = live.id RETURNING live.*) INSERT INTO archive SELECT * FROM gone
+-- A recursive CTE is no table: edges ->
+WITH RECURSIVE r AS (SELECT * FROM edges UNION ALL SELECT * FROM r) SEARCH DEPTH FIRST BY a, b SET o SELECT * FROM r
+-- A self-join in UPDATE is a read: t -> t
+UPDATE t SET a = o.a FROM t o WHERE o.id = t.parent
+-- An upsert's subqueries count: a b -> t
+INSERT INTO t AS x (i) SELECT i FROM a ON CONFLICT (i) DO UPDATE SET n = (SELECT max(n) FROM b) WHERE x.i > 0
+-- A block's body counts, and INTO sets a variable there: a b c -> t
+DO $$ DECLARE n int; r record; BEGIN SELECT count(*) INTO n FROM a;
+IF EXISTS (SELECT FROM b) THEN FOR r IN SELECT * FROM c LOOP INSERT INTO t VALUES (r.x); END LOOP; END IF; END $$
+-- A body in single quotes counts: a -> t
+CREATE FUNCTION f() RETURNS void AS 'INSERT INTO t SELECT * FROM a WHERE x = ''y''' LANGUAGE sql
+-- Dynamic SQL that is one literal hides nothing: a -> t
+DO $$ BEGIN EXECUTE 'INSERT INTO t SELECT * FROM a'; END $$
+-- COPY reads or writes by its direction: b c -> a
+COPY a (x) FROM '/f'; COPY b TO STDOUT; COPY (SELECT * FROM c) TO '/g'
+-- LIKE and TABLE read: a b -> t u
+CREATE TABLE t (id int, LIKE a INCLUDING ALL); CREATE TABLE u AS TABLE b
+-- TRUNCATE and REFRESH write: -> a b m
+TRUNCATE ONLY a, b RESTART IDENTITY; REFRESH MATERIALIZED VIEW CONCURRENTLY m
+-- A qualified name is not the temporary table: public.x ->
+CREATE TEMP TABLE x (a int); SELECT * FROM public.x, pg_temp.x, x
+-- Quotes make another table: T -> t
+INSERT INTO t VALUES (1); SELECT * FROM "T", T
+-- psql's copy gives lineage, and its variables cause no problem: b -> a named
+\set target named
+\copy a FROM 'x.csv' CSV
+\copy (SELECT * FROM b WHERE v = :'v' AND n = :n) TO 'y.csv'
+INSERT INTO :"target" VALUES (:x);
+-- The rows of COPY FROM stdin are not SQL: b -> a
+COPY a FROM stdin;
+it's; SELECT * FROM nothing (
+\.
+SELECT * FROM b
+-- EXPLAIN ANALYZE runs its statement: a -> t
+EXPLAIN (ANALYZE) INSERT INTO t SELECT * FROM a
+-- Functions and samples are no tables: a b ->
+SELECT * FROM a TABLESAMPLE system (1), generate_series(1, 3) WITH ORDINALITY g (n, i), ROWS FROM (f(1)) r, ONLY b
+
+-- # mysql
+-- UPDATE writes the tables that it sets: c -> a b
+UPDATE LOW_PRIORITY a JOIN b ON a.id = b.id, c SET a.x = c.x, b.y = 1
+-- DELETE writes the tables that it lists: c -> a b
+DELETE x, b.* FROM a x JOIN b USING (id) STRAIGHT_JOIN c FORCE INDEX (i) ON true
+-- DELETE USING restates its target: b -> a
+DELETE FROM a USING a JOIN b ON a.id = b.id
+-- REPLACE, LOAD and RENAME write: s -> a b d
+REPLACE a SELECT * FROM s; LOAD DATA LOCAL INFILE 'f' REPLACE INTO TABLE b; RENAME TABLE c TO d
+-- INTO a variable or a file writes no table: a b ->
+SELECT x INTO @v FROM a; SELECT * FROM b INTO OUTFILE 'f'; SELECT 1 FROM dual # FROM c
+-- Conditional code counts: 2020_sales -> v
+/*!50001 CREATE ALGORITHM=MERGE */ /*!50013 DEFINER=`r`@`h` */ /*!50001 VIEW v AS SELECT * FROM 2020_sales */
+
+-- # sqlite
+-- Any CTE sees any other: t -> u
+WITH a AS (SELECT * FROM b), b AS (SELECT * FROM [t] INDEXED BY i) INSERT OR REPLACE INTO u SELECT * FROM a
+-- A trigger's body counts, and its table does not: b -> log
+CREATE TRIGGER g AFTER UPDATE OF x ON a BEGIN INSERT INTO log SELECT * FROM b; END
+
+-- # trino
+-- Time travel and table arguments read: c.s.a b ->
+SELECT * FROM c.s.a FOR VERSION AS OF 1 x, TABLE(exclude_columns(input => TABLE(b), columns => DESCRIPTOR(z)))
+
+-- # snowflake
+-- INSERT ALL writes every target: s -> a b
+INSERT OVERWRITE ALL WHEN n > 1 THEN INTO a (x) VALUES (n) ELSE INTO b SELECT n FROM s
+-- A name may be spelled in a string: db.s.a b -> t
+INSERT INTO IDENTIFIER('t') SELECT * FROM IDENTIFIER('db.s.a') AT (OFFSET => -60) x, TABLE('b') // FROM c
+-- A swap writes both tables: -> a b
+ALTER TABLE a SWAP WITH b
+-- A dynamic table reads its query: a -> d
+CREATE OR REPLACE DYNAMIC TABLE d TARGET_LAG = '1 minute' WAREHOUSE = w AS SELECT * FROM a
+-- Stages are no tables: a -> t
+COPY INTO @out/x FROM a; COPY INTO t FROM (SELECT $1 FROM @in/y (FILE_FORMAT => 'f'))
+-- A CTE needs no RECURSIVE, and may be named like its table: r ->
+WITH r AS (SELECT * FROM r UNION ALL SELECT * FROM r) SELECT * FROM r
+
+-- # hive
+-- One FROM may feed several inserts: s -> a b
+FROM s x INSERT OVERWRITE TABLE a PARTITION (d = 1) SELECT x.i WHERE x.i > 0 INSERT INTO b SELECT x.j
+
+-- # spark
+-- Temporary views and cached queries collapse: a b -> t
+CREATE OR REPLACE TEMP VIEW v AS SELECT * FROM a VERSION AS OF 3; CACHE TABLE c AS SELECT * FROM b;
+INSERT INTO t SELECT * FROM v, c, delta.`/x/y`
+-- MERGE with stars and a shallow clone: s m -> t u
+MERGE INTO t USING s ON t.i = s.i WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *; CREATE TABLE u SHALLOW CLONE m
+
+-- # bigquery
+-- A path from an alias is a column: my-project-1.d.events_* -> d.t
+INSERT d.t SELECT * FROM my-project-1.d.events_* e, e.items, UNNEST(e.tags) tag WITH OFFSET o
+-- Scripts and pipes count: d.a d.b d.c -> d.t
+DECLARE n INT64 DEFAULT (SELECT 1 FROM d.a); IF n > 0 THEN CREATE TABLE d.t AS FROM d.b |> WHERE x |> JOIN d.c USING (i) |> SELECT i; END IF
+
+-- # redshift
+-- A hash makes a table temporary: a -> t
+SELECT * INTO #x FROM a; INSERT INTO t SELECT * FROM #x; UNLOAD ('SELECT * FROM t WHERE s = ''x''') TO 's3://b'
+
+-- # duckdb
+-- FROM may come first, and files are no tables: a b -> t
+CREATE TABLE t AS FROM a, 'x.csv', read_parquet('y') SELECT *; PIVOT b ON k USING sum(v)
+
+-- # tsql
+-- Statements need no semicolons: a b db..c -> t u
+DECLARE @x TABLE (i int) INSERT @x SELECT i FROM a WITH (NOLOCK)
+IF EXISTS (SELECT 1 FROM b) BEGIN DELETE t END ELSE UPDATE TOP (1) u SET i = 1 FROM @x CROSS APPLY f(1) JOIN db..c ON 1 = 1
+-- OUTPUT INTO writes: -> log t
+DELETE FROM t OUTPUT deleted.i INTO log (i) WHERE i = 1
+-- A write through a CTE reaches its table: t -> t
+WITH d AS (SELECT *, row_number() OVER (ORDER BY i) n FROM t) DELETE FROM d WHERE n > 1
+
+-- # oracle
+-- A procedure's body counts: a b@far -> t
+CREATE PROCEDURE p IS n NUMBER; CURSOR c IS SELECT * FROM a; BEGIN
+SELECT q'[it's]' INTO n FROM dual; INSERT INTO t SELECT * FROM b@far; END p;
+/

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { analyse, edges, names } from "./cases";
+
+const nested = (depth) => `INSERT INTO t ${"SELECT x FROM (".repeat(depth)}SELECT x FROM a${") q".repeat(depth)}`;
+
+test("a 20 MB INSERT is read to its end", () => {
+  const { sources, sinks } = analyse(
+    `INSERT INTO t VALUES ${"(12345, 'some; text', NULL, 2.5),\n".repeat(600_000)}((SELECT 1 FROM a))`,
+  );
+  expect([names(sources), names(sinks)]).toEqual([["a"], ["t"]]);
+});
+
+test.each(["x + 1 AS x", "*"])("a column is followed through 2,000 CTEs that select %s", (list) => {
+  const chain = Array.from({ length: 2000 }, (_, n) => `c${n + 1} AS (SELECT ${list} FROM c${n})`);
+  expect(edges(`WITH ${chain.join(", ")} INSERT INTO t SELECT x FROM c2000`)).toEqual(["c0.x>x"]);
+});
+
+test("a column is followed through queries nested right up to the limit", () => {
+  expect(edges(nested(498))).toEqual(["a.x>x"]);
+  expect(edges(`INSERT INTO t ${"SELECT (".repeat(498)}SELECT x FROM a${") x".repeat(498)}`)).toEqual(["a.x>x"]);
+});
+
+test("stars that double a row at every step do not exhaust memory", () => {
+  const chain = Array.from({ length: 60 }, (_, n) => `c${n + 1} AS (SELECT * FROM c${n} l, c${n} r)`);
+  expect(edges(`WITH ${chain.join(", ")} INSERT INTO t SELECT 1 AS n FROM c60`)).toEqual([]);
+});
+
+test.each([
+  ["1,000 nested queries", nested(1000), /limit of 500$/],
+  ["200,000 nested queries", nested(200_000), /limit of 5000$/],
+  ["a million brackets", "(".repeat(1_000_000), /limit of 5000$/],
+  ["a chain of pivots", `SELECT * FROM a ${"PIVOT (x) ".repeat(20_000)}`, /limit of 500$/],
+])("%s gives a message that names the limit", (_, sql, message) => {
+  const { problems, allSinksKnown } = analyse(sql);
+  expect([problems[0].code, allSinksKnown]).toEqual(["parse-failed", false]);
+  expect(problems[0].message).toMatch(message);
+});

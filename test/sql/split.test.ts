@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { dialectNamed } from "../../src/sql/dialect";
+import { splitStatements } from "../../src/sql/split";
+
+test.each([
+  ["postgres", "-- a;\n«SELECT ';', \"a;\", E'\\';', 'c:\\'» /* /* ; */ ; */;; «SELECT $1, a$b$c»; -- end"],
+  ["postgres", "«DO $x$ BEGIN PERFORM $$;$$; END $x$»; «BEGIN»; «SELECT CASE WHEN a THEN 1 END»; «END»"],
+  [
+    "postgres",
+    "«CREATE FUNCTION f(begin int) RETURNS int BEGIN ATOMIC SELECT CASE WHEN a THEN 1 END; SELECT 2; END»; «SELECT 3»",
+  ],
+  ["postgres", "«CREATE RULE r AS ON INSERT TO t DO ALSO (DELETE FROM a; DELETE FROM b)»; «/*+ SeqScan(t) */ TABLE t»"],
+  ["postgres", "«SELECT 1»; «SELECT 'never closed; DROP TABLE t»"],
+  ["postgres", "«SELECT 1»; «/* never closed; DROP TABLE t»"],
+  [
+    "sqlite",
+    "«CREATE TRIGGER g AFTER INSERT ON t BEGIN UPDATE u SET end = CASE WHEN begin THEN 1 END; SELECT 1; END»; «SELECT [a;]»",
+  ],
+  [
+    "mysql",
+    "DELIMITER $$\n«CREATE PROCEDURE p() BEGIN SELECT 1; END»$$\n«SELECT 2»$$\nDELIMITER ;\n«SELECT 'a\\';', 1--1»; # ;",
+  ],
+  [
+    "mysql",
+    "«CREATE PROCEDURE p() l: BEGIN IF a THEN SELECT IF(a, 1, 2); END IF; WHILE a DO LEAVE l; END WHILE; END l»; «BEGIN»; «COMMIT»",
+  ],
+  [
+    "mysql",
+    "«CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW IF NEW.a THEN SET NEW.b = 1; END IF»; «/*!40101 SET a = 1 */»;",
+  ],
+  ["trino", "«WITH FUNCTION f(a int) RETURNS int BEGIN DECLARE b int; RETURN a; END SELECT f(1)»; «SELECT 2»"],
+  [
+    "snowflake",
+    "«DECLARE a int; BEGIN FOR i IN 1 TO 2 DO BEGIN TRANSACTION; COMMIT; END FOR; END»; «BEGIN»; «SELECT $$;$$» // ;",
+  ],
+  ["spark", "«SET a.b=s3://x/y»; «BEGIN SELECT r'\\'; END»; «SELECT \"a;\", `b;`»"],
+])("%s: %s", (dialect, marked) => {
+  const sql = marked.replace(/[«»]/g, "");
+  const statements = splitStatements(sql, dialectNamed(dialect));
+  expect(statements.map(({ text }) => text)).toEqual([...marked.matchAll(/«(.*?)»/gs)].map((match) => match[1]));
+  for (const { text, span } of statements) expect(sql.slice(span.start, span.end)).toBe(text);
+});
