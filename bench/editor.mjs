@@ -1,4 +1,5 @@
 // Measures the packaged extension in real VS Code, on a generated project. Run `npm run build` first.
+// graph.mjs measures the graph.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -7,7 +8,6 @@ import { withEditor } from "../test/support/editor/session.mjs";
 import { fileOf, fillStore, tableName, writeProject } from "./editor-workspace.mjs";
 
 const FILES = 10_000;
-const GRAPH_TABLES = 1000;
 const SAMPLES = 100;
 const EDITED = 5050;
 
@@ -141,49 +141,19 @@ async function measurePeerHover(editor) {
   report("hover in VS Code's own CSS support, 95th percentile (peer)", percentile95(await hoverTimes(editor, "\\w+:")));
 }
 
-async function measureGraph(editor) {
-  await editor.page.locator(".statusbar-item", { hasText: "No context" }).waitFor();
-  await editor.page.waitForTimeout(2000);
-  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  await watchingStalls(editor, "while opening the graph", async () => {
-    const painting = await timed(async () => {
-      await editor.execute("tollkeeper.showProjectLineage");
-      await editor.webview().locator(".summary", { hasText: /\d/ }).evaluate(nextFrame);
-    });
-    report(`first paint of a graph of ${GRAPH_TABLES} tables`, painting);
-  });
-
-  const frames = editor
-    .webview()
-    .locator("main")
-    .evaluate(async () => {
-      const times = [];
-      while (times.length < 120) times.push(await new Promise(requestAnimationFrame));
-      return times.slice(1).map((time, index) => time - times[index]);
-    });
-  await editor.page.mouse.move(500, 300);
-  await editor.page.mouse.down();
-  await editor.page.mouse.move(900, 600, { steps: 120 });
-  await editor.page.mouse.up();
-  report("frame time while panning it, 95th percentile, with no GPU", percentile95(await frames));
-}
-
 try {
-  const [large, medium] = ["large", "medium"].map((name) => path.join(scratch, name));
-  const writeLargeConfig = writeProject(large, FILES);
-  writeProject(medium, GRAPH_TABLES)();
+  const writeConfig = writeProject(scratch, FILES);
   console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}, load ${os.loadavg()[0].toFixed(1)}`);
-  await withEditor(async (inWindow) => {
-    await inWindow(large, {}, async (editor) => {
+  await withEditor((inWindow) =>
+    inWindow(scratch, {}, async (editor) => {
       const before = await residentMegabytes(editor);
-      await measureIndexing(editor, writeLargeConfig);
+      await measureIndexing(editor, writeConfig);
       await measureEditing(editor);
       await measureSignals(editor);
       report("resident memory added to the extension host", (await residentMegabytes(editor)) - before, "MB");
       await measurePeerHover(editor);
-    });
-    await inWindow(medium, {}, measureGraph);
-  });
+    }),
+  );
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });
 }

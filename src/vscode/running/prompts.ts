@@ -31,7 +31,8 @@ export async function mendRequest(
     return agreed ? { ...request, flags: [...flags, consent.flag] } : "declined";
   }
 
-  const [, name] = /--ctx (\w+)=/.exec(message) ?? [];
+  // The advice comes first, since a missing `ds_nodash` is mended by a `ds`.
+  const [, name] = /--ctx (\w+)=/.exec(message) ?? /variable "(\w+)" is not defined/.exec(message) ?? [];
   if (name === undefined || name in (context ?? project.context)) return undefined;
   const value = await askForVariable(name);
   if (value === undefined) return "declined";

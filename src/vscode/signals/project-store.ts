@@ -10,8 +10,8 @@ import type { OpenProject } from "../services";
 import { unsavedDocuments } from "../workspace/edits";
 
 const POLL_MILLISECONDS = 1000;
-/** A server counts failed logins, so a store that failed is tried far less often than one that works. */
-const RETRY_MILLISECONDS = 60_000;
+/** How soon a store that failed is tried again. A server counts failed logins. */
+const RETRY_MILLISECONDS = { file: 3000, connection: 60_000 };
 
 export interface FollowedStore extends vscode.Disposable {
   reader(): Promise<SignalStore>;
@@ -40,11 +40,18 @@ function hasUnsavedSettings(project: OpenProject): boolean {
   return unsavedDocuments(project.root).some(({ fileName }) => settings.includes(fileName));
 }
 
+interface StorePlace {
+  readonly kind: keyof typeof RETRY_MILLISECONDS;
+  /** Differs whenever opening the store would come out differently. It may hold a secret. */
+  readonly id: string;
+}
+
 interface Opened {
-  readonly place: string;
+  readonly place: StorePlace;
   readonly store: Promise<SignalStore>;
   revision?: string;
-  failedAt?: number;
+  /** Set once it has failed. */
+  retryAt?: number;
 }
 
 /** Opens a project's store on first use, and calls `onChange` when any process writes to it or the config moves it. */
@@ -53,7 +60,7 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
   let timer: NodeJS.Timeout | undefined;
 
   const hasMoved = (): boolean =>
-    opened !== undefined && opened.place !== placeOfStore(project) && !hasUnsavedSettings(project);
+    opened !== undefined && opened.place.id !== placeOfStore(project).id && !hasUnsavedSettings(project);
 
   function reader(): Promise<SignalStore> {
     if (opened) return opened.store;
@@ -68,13 +75,12 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
   }
 
   async function poll(current: Opened): Promise<void> {
-    const revision = current.failedAt
+    const revision = current.retryAt
       ? undefined
       : await current.store.then((store) => store.revision()).catch(() => undefined);
     if (current !== opened) return;
-    if (revision === undefined) current.failedAt ??= Date.now();
-    const isDue = current.failedAt !== undefined && Date.now() - current.failedAt > RETRY_MILLISECONDS;
-    if (hasMoved() || isDue) return reopen();
+    if (revision === undefined) current.retryAt ??= Date.now() + RETRY_MILLISECONDS[current.place.kind];
+    if (hasMoved() || Date.now() > (current.retryAt ?? Infinity)) return reopen();
     if (revision !== current.revision) onChange();
     current.revision = revision;
     timer = setTimeout(() => void poll(current), POLL_MILLISECONDS);
@@ -95,16 +101,19 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
   return {
     reader,
     relocate: () => (hasMoved() ? reopen() : undefined),
-    retry: () => (opened?.failedAt ? reopen() : undefined),
+    retry: () => (opened?.retryAt ? reopen() : undefined),
     dispose: close,
   };
 }
 
-/** Differs whenever opening the store would come out differently. It may hold a secret. */
-function placeOfStore({ model }: OpenProject): string {
+function placeOfStore(project: OpenProject): StorePlace {
   try {
-    return JSON.stringify([vscode.workspace.isTrusted, model.storeLocation()]);
+    const location = project.model.storeLocation();
+    return {
+      kind: location.kind,
+      id: JSON.stringify([vscode.workspace.isTrusted, hasUnsavedSettings(project), location]),
+    };
   } catch (error) {
-    return messageOf(error);
+    return { kind: "file", id: messageOf(error) };
   }
 }

@@ -9,6 +9,7 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
   "files.autoSave": "off",
@@ -44,7 +45,7 @@ export async function openWindow(browser, server, workspace, options = {}) {
   await prepare?.(page);
   const isFolder = fs.statSync(workspace).isDirectory();
   const address = `${server.url}?${new URLSearchParams({ [isFolder ? "folder" : "workspace"]: workspace, ...query })}`;
-  await Promise.all([probe.nextHost(), page.goto(address)]);
+  await Promise.all([probe.nextHost(), page.goto(address, { waitUntil: "commit" })]);
 
   const root = isFolder ? workspace : path.dirname(workspace);
   return {
@@ -53,7 +54,7 @@ export async function openWindow(browser, server, workspace, options = {}) {
     evaluate: probe.evaluate,
     ...workbenchOf(page, probe.evaluate, root),
     /** Does something that restarts the extension host, by default reloading the window, and waits for the new one. */
-    reload: (cause = () => page.reload()) => Promise.all([probe.nextHost(), cause()]),
+    reload: (cause = () => page.reload({ waitUntil: "commit" })) => Promise.all([probe.nextHost(), cause()]),
     async close() {
       probe.close();
       // Leaving the page tells the server to end the extension host now, instead of awaiting a reconnection.
