@@ -1,8 +1,8 @@
 import { tableReferences } from "../lineage/table-references";
 import type { PlannedStatement } from "../model/plan";
 import type { Span } from "../model/text";
-import { parseTableName, sqlName, type NamePart } from "../sql/names";
-import { isLive, qualifiedName, type LiveTable } from "./live-table";
+import { parseTableName, sqlName, tableKey } from "../sql/names";
+import { isLive, type LiveTable } from "./live-table";
 import { sqlWrite, type Script } from "./write";
 
 interface Replacement {
@@ -29,8 +29,8 @@ function replacementsIn({ lineage }: Script, table: LiveTable, target: string): 
   const bare = sqlName({ parts: parts.slice(-1) }, dialect);
   const live = lineage.mentions.filter((mention) => mention.kind === "table" && isLive(mention, table));
   // Beside the live table a bare name can stay bare, which `RENAME TO` requires.
-  const schemaOf = (name: readonly NamePart[]): string => sqlName({ parts: name.slice(0, -1) }, dialect);
-  const isBeside = schemaOf(parts) === schemaOf(qualifiedName(table).parts);
+  const namesake = { parts: [...parts.slice(0, -1), table.name.parts.at(-1)!] };
+  const isBeside = tableKey(namesake, dialect, table.defaults) === table.key;
   const staysBare = live.filter(({ name, key }) => isBeside && name.parts.length === 1 && key === table.key);
   const bareStarts = new Set(staysBare.map(({ span }) => span.start));
 
