@@ -78,6 +78,9 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
     get naming() {
       return looseNaming(now.scope);
     },
+    get connectionId() {
+      return now.scope.connectionId;
+    },
     get env() {
       return now.scope.env;
     },

@@ -63,6 +63,8 @@ export interface Project {
   readonly connections: readonly DeclaredConnection[];
   /** For SQL that no entry names. */
   readonly naming: Naming;
+  /** The connection that such SQL is previewed on. */
+  readonly connectionId: string;
 
   /** In the order of the config, then of the sidecars' paths. An entry with errors is here too, so see `problemsOf`. */
   tables(): readonly ProjectTable[];
