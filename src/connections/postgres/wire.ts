@@ -29,6 +29,7 @@ interface FullConnection extends Connection {
   sendCopyFail(message: string): void;
 }
 
+/** By the type's OID. */
 const typeOf = typeTable<number>(
   [[16], { kind: "boolean", read: (text) => text === "t" }],
   [[20, 21, 23, 26], { kind: "number", read: integerValue }],

@@ -1,20 +1,16 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { OperationHandle, SessionHandle } from "hive-driver/dist/hive/Types";
 import { messageOf } from "../../model/refusal";
 import { EngineError, type Rows } from "../../model/session";
 import { endsWithin, unlessAborted } from "../abort";
 import type { Link, Statement } from "../driver";
-import { offsetOfPosition } from "../position";
 import { fetchWithin } from "../queries";
 import { NO_ROWS } from "../values";
+import { engineError, queryIdOf, stopQuery, untilEnded } from "./operation";
 import { fetchRows } from "./rows";
 import type { Wire } from "./wire";
 
 const PROTOCOL_V10 = 9;
 const FINISHED = 2;
-/** Initialized, running and pending, in Thrift's `TOperationState`. */
-const UNDER_WAY = [0, 1, 7];
-const POLL_MS = 20;
 const GOODBYE_MS = 2000;
 
 /** A request to cancel waits on the socket behind a request for the status, which the server holds this long. */
@@ -111,50 +107,10 @@ export async function connectLink(wire: Wire, { user, namespace }: Home, signal:
       await prepare();
       isUsed = false;
     },
-    stopQuery: (queryId, signal) => unlessAborted(stopQuery(wire, handleOf(queryId)), signal),
+    stopQuery: (queryId, signal) => unlessAborted(stopQuery(wire, queryId), signal),
     async close() {
       await endsWithin(GOODBYE_MS, closeSession());
       wire.close();
     },
   };
-}
-
-async function untilEnded(
-  wire: Wire,
-  operationHandle: OperationHandle,
-): Promise<{ operationState?: number; errorMessage?: string }> {
-  for (; ; await sleep(POLL_MS)) {
-    const status = await wire.call((service) => service.getOperationStatus({ operationHandle }));
-    if (!UNDER_WAY.includes(status.operationState ?? -1)) return status;
-  }
-}
-
-async function stopQuery(wire: Wire, operationHandle: OperationHandle): Promise<void> {
-  try {
-    await wire.call((service) => service.cancelOperation({ operationHandle })).catch(() => undefined);
-    await untilEnded(wire, operationHandle);
-  } catch (error) {
-    // The server forgets a statement when it closes it.
-    if (!messageOf(error).includes("Invalid OperationHandle")) throw error;
-  }
-}
-
-function queryIdOf({ operationId }: OperationHandle): string {
-  return `${operationId.guid.toString("hex")}-${operationId.secret.toString("hex")}`;
-}
-
-function handleOf(queryId: string): OperationHandle {
-  const [guid = "", secret = ""] = queryId.split("-");
-  const operationId = { guid: Buffer.from(guid, "hex"), secret: Buffer.from(secret, "hex") };
-  return { operationId, operationType: 0, hasResultSet: false };
-}
-
-/** Spark's message has the exception's class before it, and the query plan and a stack trace after it. */
-function engineError(message: string, sql: string): EngineError {
-  const [, line, column] = /\bline (\d+),? pos(?:ition)? (\d+)/.exec(message) ?? [];
-  const cause = message
-    .replace(/^(?:(?:[\w.$]+(?:Exception|Error)|Error running query): (?:\[[\w.]+\] (?=org\.))?\s*)+/, "")
-    .split(/;?\n(?:\s*==|\tat |[+:' ]|[A-Z]\w+ [[(\w].*\n\+-)/, 1)[0]!
-    .replace(/[;( ]*\bline \d+,? pos \d+\)?;?\s*$/, "");
-  return new EngineError(cause.trim(), line ? offsetOfPosition(sql, Number(line), Number(column)) : undefined);
 }
