@@ -1,6 +1,6 @@
 /** Past these we refuse, well before the stack or the heap would. */
 export const MAX_BRACKET_DEPTH = 5_000;
-export const MAX_QUERY_DEPTH = 500;
+export const MAX_QUERY_DEPTH = 400;
 export const MAX_SCRIPT_LENGTH = 64 * 1024 * 1024;
 /** Bodies in quotes, inside bodies in quotes. */
 export const MAX_BODY_DEPTH = 8;

@@ -30,6 +30,11 @@ test("columns that only filter or join are kept apart", () => {
   expect(spelled(indirectOrigins(output))).toEqual(["a.i", "a.ok", "b.j", "d.z"]);
 });
 
+test("WHERE means a table's column and ORDER BY an alias, where both have the name", () => {
+  const { references } = columnsOf("SELECT x AS y FROM a WHERE y > 0 ORDER BY y");
+  expect(references.map(({ targets }) => spelled(originsOf(targets)))).toEqual([["a.x"], ["a.y"], ["a.x"]]);
+});
+
 test("each hop keeps its expression and its owner", () => {
   const sql = "CREATE TABLE t AS WITH c AS (SELECT x + 1 AS y FROM a) SELECT y * 2 AS z FROM c";
   const [last] = columnsOf(sql).outputs[0].columns;

@@ -16,8 +16,11 @@ test.each(["x + 1 AS x", "*"])("a column is followed through 2,000 CTEs that sel
 });
 
 test("a column is followed through queries nested right up to the limit", () => {
-  expect(edges(nested(498))).toEqual(["a.x>x"]);
-  expect(edges(`INSERT INTO t ${"SELECT (".repeat(498)}SELECT x FROM a${") x".repeat(498)}`)).toEqual(["a.x>x"]);
+  expect(
+    edges(`INSERT INTO t ${"SELECT x FROM unnest((".repeat(398)}SELECT x FROM a${")) u (x)".repeat(398)}`),
+  ).toEqual(["a.x>x"]);
+  expect(edges(nested(398))).toEqual(["a.x>x"]);
+  expect(edges(`INSERT INTO t ${"SELECT (".repeat(398)}SELECT x FROM a${") x".repeat(398)}`)).toEqual(["a.x>x"]);
 });
 
 test("stars that double a row at every step do not exhaust memory", () => {
@@ -26,10 +29,10 @@ test("stars that double a row at every step do not exhaust memory", () => {
 });
 
 test.each([
-  ["1,000 nested queries", nested(1000), /limit of 500$/],
+  ["1,000 nested queries", nested(1000), /limit of 400$/],
   ["200,000 nested queries", nested(200_000), /limit of 5000$/],
   ["a million brackets", "(".repeat(1_000_000), /limit of 5000$/],
-  ["a chain of pivots", `SELECT * FROM a ${"PIVOT (x) ".repeat(20_000)}`, /limit of 500$/],
+  ["a chain of pivots", `SELECT * FROM a ${"PIVOT (x) ".repeat(20_000)}`, /limit of 400$/],
 ])("%s gives a message that names the limit", (_, sql, message) => {
   const { problems, allSinksKnown } = analyse(sql);
   expect([problems[0].code, allSinksKnown]).toEqual(["parse-failed", false]);

@@ -6,7 +6,7 @@ import { renamed, traceQuery } from "./query";
 import { addRange, addRelations } from "./relation";
 import { Scope, type Range } from "./scope";
 import { traceClauses, traceList } from "./select";
-import { byPosition, EMPTY_SHAPE, type Field, type Named, type Shape } from "./shape";
+import { byPosition, EMPTY_SHAPE, open, type Field, type Named, type Shape } from "./shape";
 import { bundle, type Tracer } from "./tracer";
 
 /** Records a statement's writes, and gives what it returns. */
@@ -178,7 +178,7 @@ function unplaced(fields: readonly Field[]): Field[] {
   const inputs = byPosition(fields.length, fields)
     .flat()
     .filter((column) => column.kind === "origin" || column.inputs.length > 0);
-  return inputs.length > 0 ? [{ kind: "open", tables: [], inputs, alongside: [], except: new Set() }] : [];
+  return inputs.length > 0 ? [open([], inputs)] : [];
 }
 
 /** Dynamic partition columns take the last values. */

@@ -46,7 +46,7 @@ export class Scope {
   /** The row that the FROM clause gives, as `*` lists it. */
   fields: readonly Field[] = [];
   /** The select list's aliases so far. */
-  readonly aliases = new Map<string, Column>();
+  aliases = new Map<string, Column>();
   readonly windows = new Map<string, readonly Column[]>();
   readonly filters: Column[] = [];
 

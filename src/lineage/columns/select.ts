@@ -5,6 +5,7 @@ import type { TokenRange } from "../../sql/tokens/tokens";
 import { HOLE_PREFIX } from "../../sql/tokens/words";
 import type { Clause, Expression, Identifier, Select } from "../../sql/tree";
 import { applyWrite } from "./change";
+import type { Column } from "./column";
 import { addRelations } from "./relation";
 import { findIn, type Scope } from "./scope";
 import { columnsOf, MAX_WIDTH, open, origin, without, type Field, type Named, type Shape } from "./shape";
@@ -52,10 +53,17 @@ export function traceClauses(
   scope: Scope,
   selected: readonly Field[] = [],
 ): void {
+  const { tokens, dialect } = tracer;
+  const { aliases } = scope;
   for (const { kind, expression } of clauses) {
+    // Most engines apply WHERE and ON before the select list has named anything.
+    const isEarly =
+      !dialect.lateralAliases && dialect.name !== "sqlite" && ["WHERE", "ON"].includes(tokens.at(expression.from - 1));
+    scope.aliases = isEarly ? new Map<string, Column>() : aliases;
     if (kind === "filter") tracer.filterBy(expression, scope);
     else if (kind === "other") traceSubqueries(tracer, expression, scope);
   }
+  scope.aliases = aliases;
   for (const field of selected) if (field.kind === "named") scope.aliases.set(field.key, field.column);
   for (const { kind, expression } of clauses) if (kind === "order") tracer.filterBy(expression, scope);
 }
@@ -80,20 +88,23 @@ function defineWindows(tracer: Tracer, clause: Expression, scope: Scope): void {
 /** A select list, a RETURNING or an OUTPUT. */
 export function traceList(tracer: Tracer, list: Expression, scope: Scope, owner: string | undefined): Field[] {
   const { items, distinctOn } = readSelectList(tracer.tokens, tracer.prepare(list), tracer.dialect);
-  const later: Named[] = [];
-  const fields = items.flatMap((item): readonly Field[] => {
-    if (item.kind === "star") return traceStar(tracer, item, scope, owner);
-    if (item.aliases.length === 0 && tracer.tokens.source(item.value.from).startsWith(HOLE_PREFIX)) return [open([])];
-    const seen = tracer.references.length;
-    const named = traceValue(tracer, item, scope, owner);
-    // `a + 1 AS a` shows that there is a column `a`, and a column wins over an alias.
-    const used = new Set(tracer.references.slice(seen).map(({ name }) => name.toLowerCase()));
-    const usable = item.aliases.length > 0 ? named.filter(({ name }) => !used.has(name.toLowerCase())) : [];
-    for (const field of usable) if (tracer.dialect.lateralAliases) scope.aliases.set(field.key, field.column);
-    later.push(...usable);
-    return named;
-  });
-  for (const { key, column } of later) scope.aliases.set(key, column);
+  const fields: Field[] = [];
+  const aliases = tracer.dialect.lateralAliases ? scope.aliases : new Map<string, Column>();
+  for (const item of items) {
+    if (item.kind === "star") fields.push(...traceStar(tracer, item, scope, owner).slice(0, MAX_WIDTH + 1));
+    else if (item.aliases.length === 0 && tracer.tokens.source(item.value.from).startsWith(HOLE_PREFIX))
+      fields.push(open([]));
+    else {
+      const seen = tracer.references.length;
+      const named = traceValue(tracer, item, scope, owner, fields.length);
+      fields.push(...named);
+      // `a + 1 AS a` shows that there is a column `a`, and a column wins over an alias.
+      const used = new Set(tracer.references.slice(seen).map(({ name }) => name.toLowerCase()));
+      for (const { name, key, column } of item.aliases.length > 0 ? named : [])
+        if (!used.has(name.toLowerCase())) aliases.set(key, column);
+    }
+  }
+  scope.aliases = aliases;
   if (distinctOn) scope.filters.push(...tracer.inputs(distinctOn, scope));
   return fields;
 }
@@ -103,25 +114,27 @@ export function traceValue(
   { value, aliases }: ValueItem,
   scope: Scope,
   owner: string | undefined,
+  place = 0,
 ): Named[] {
   const inputs = tracer.inputs(value, scope);
-  const names = aliases.length > 0 ? aliases : [impliedName(tracer.tokens, value) ?? nameOfExpression(tracer, value)];
+  const names =
+    aliases.length > 0 ? aliases : [impliedName(tracer.tokens, value) ?? nameOfExpression(tracer, value, place)];
   return names.map((name) => tracer.define(name, inputs, owner, value));
 }
 
-/** PostgreSQL names a call after its function. Most other engines use the expression's text. */
-function nameOfExpression(tracer: Tracer, value: TokenRange): Identifier {
+/** PostgreSQL names a call after its function. Elsewhere the engines differ, and we go by its place as Trino does. */
+function nameOfExpression(tracer: Tracer, value: TokenRange, place: number): Identifier {
   const { tokens, dialect } = tracer;
   const { path, to } = pathAt(tokens, value.from);
   const isCall = tokens.at(to) === "(" && tokens.at(tokens.after(to)) !== "operator";
-  return isCall && dialect.client === "psql" && dialect.name !== "common"
+  return isCall && ["postgres", "redshift"].includes(dialect.name)
     ? path.at(-1)!
-    : tracer.impliedName(tokens.source(value.from, value.to), value);
+    : tracer.impliedName(`_col${place}`, value);
 }
 
 function traceStar(tracer: Tracer, star: StarItem, scope: Scope, owner: string | undefined): readonly Field[] {
   const row = starRow(tracer, star, scope);
-  const lookUp = (name: Identifier): Named["column"][] =>
+  const lookUp = (name: Identifier): Column[] =>
     tracer.refer(name, findIn(row, name.text, tracer.keyOf(name)) ?? [origin(null, name.text)]);
   star.except.forEach(lookUp);
   const changes = new Map<string, Named>();

@@ -1,6 +1,6 @@
 import type { Span } from "../../model/text";
 import type { Dialect } from "../../sql/dialect";
-import { operandsOf } from "../../sql/expressions/operands";
+import { operandsOf, type Operand } from "../../sql/expressions/operands";
 import { foldCase, type NamePart } from "../../sql/names";
 import type { TokenRange, Tokens } from "../../sql/tokens/tokens";
 import type { Cte, Expression, Identifier, Query } from "../../sql/tree";
@@ -75,25 +75,30 @@ export class Tracer {
   /** The columns that the value of a prepared expression is computed from. Its subqueries' filters go to the scope. */
   inputs(range: TokenRange, scope: Scope): Column[] {
     const { tokens, dialect, subqueries } = this;
-    return operandsOf(range, { tokens, dialect, subqueries }).flatMap((operand) => {
-      switch (operand.kind) {
-        case "column":
-          return this.resolve(operand.path, scope, operand.isAlone);
-        case "star":
-          return (
-            operand.qualifier.length > 0
-              ? (this.qualify(operand.qualifier, scope)?.range.shape.fields ?? [])
-              : scope.fields
-          ).flatMap(columnsOf);
-        case "window":
-          return scope.windows.get(this.keyOf(operand.name)) ?? [];
-        case "subquery": {
-          const { fields, filters } = traceQuery(this, operand.query, scope);
-          for (const filter of filters) scope.filters.push(filter);
-          return operand.onlyExists ? [] : fields.flatMap(columnsOf);
-        }
+    const inputs: Column[] = [];
+    // Loops, here and in the select list: nested queries recurse through both, and a callback costs stack.
+    for (const operand of operandsOf(range, { tokens, dialect, subqueries })) {
+      for (const column of this.columnsBehind(operand, scope)) inputs.push(column);
+    }
+    return inputs;
+  }
+
+  private columnsBehind(operand: Operand, scope: Scope): readonly Column[] {
+    switch (operand.kind) {
+      case "column":
+        return this.resolve(operand.path, scope, operand.isAlone);
+      case "star": {
+        const row = operand.qualifier.length > 0 ? this.qualify(operand.qualifier, scope)?.range.shape : scope;
+        return row?.fields.flatMap(columnsOf) ?? [];
       }
-    });
+      case "window":
+        return scope.windows.get(this.keyOf(operand.name)) ?? [];
+      case "subquery": {
+        const { fields, filters } = traceQuery(this, operand.query, scope);
+        scope.filters.push(...filters);
+        return operand.onlyExists ? [] : fields.flatMap(columnsOf);
+      }
+    }
   }
 
   filterBy(expression: Expression, scope: Scope): void {

@@ -1,4 +1,4 @@
-import { NAMEABLE, STATEMENT_WORD, STRUCTURAL, TERMINATOR, WORD, type Sym } from "../tokens/symbols";
+import { NAMEABLE, STATEMENT_WORD, STRUCTURAL, WORD, type Sym } from "../tokens/symbols";
 import type { Tokens } from "../tokens/tokens";
 import type { Cursor } from "./cursor";
 
@@ -172,9 +172,8 @@ function setFollowsName(tokens: Tokens, name: number): boolean {
 export function startsClause(cursor: Cursor, index: number): boolean {
   const { tokens } = cursor;
   if (!tokens.has(index, STRUCTURAL)) return false;
-  if (!tokens.has(index, WORD))
-    return tokens.has(index, TERMINATOR) || [")", "]", "}", "|>"].includes(tokens.at(index));
   const symbol = tokens.at(index);
+  if (!tokens.has(index, WORD)) return symbol !== "," && symbol !== "(" && symbol !== "[" && symbol !== "{";
   const before = tokens.at(index - 1);
   const next = tokens.at(index + 1);
   switch (symbol) {

@@ -76,7 +76,7 @@ function parseUpdate(cursor: Cursor): Change {
     const path = assignment.columns[0] ?? [];
     const target =
       restated ?? (path.length > 1 ? findTable(cursor, named, { parts: path.slice(0, -1) }) : undefined) ?? first;
-    if (target) byTarget.set(target, [...(byTarget.get(target) ?? []), assignment]);
+    if (target && !byTarget.get(target)?.push(assignment)) byTarget.set(target, [assignment]);
   }
   if (first && byTarget.size === 0) byTarget.set(restated ?? first, []);
   for (const [target, assignments] of byTarget)

@@ -5,6 +5,7 @@ import { startsQuery, startsStatement } from "./boundaries";
 import type { Cursor } from "./cursor";
 import { parseGroup } from "./expression";
 import { takeBrackets } from "./insert";
+import { parseCopy } from "./load";
 import { expectTable, parseName } from "./name";
 import { parseQuery, selectAllFrom } from "./query";
 import { parseRest, skipStatement } from "./statement";
@@ -112,7 +113,7 @@ function parseOtherObject(cursor: Cursor): Action | undefined {
   if (cursor.peek() === "PIPE" || cursor.peek() === "MACRO") {
     cursor.routine = { name: undefined };
     while (!cursor.atEnd() && !cursor.take("AS")) cursor.skip();
-    return undefined;
+    return cursor.peek() === "COPY" ? parseCopy(cursor) : undefined;
   }
   if (/^(RULE|POLICY|PUBLICATION|TYPE|ROLE|USER)$/.test(cursor.word())) skipStatement(cursor);
   const rest = parseRest(cursor);

@@ -13,9 +13,13 @@ export function identifierAt(tokens: Tokens, index: number): Identifier {
   const source = tokens.source(index);
   const symbol = tokens.at(index);
   const quoted = symbol === "quoted" || symbol === "string";
-  const close = source.slice(-1);
-  const text = quoted ? source.slice(1, -1).replaceAll(close + close, close) : source;
+  const text = quoted ? unquote(source) : source;
   return { text, quoted, start: tokens.start(index), end: tokens.end(index) };
+}
+
+function unquote(source: string): string {
+  const close = source.slice(-1);
+  return source.slice(1, -1).replaceAll(close + close, close);
 }
 
 /** The first word of each item in the brackets that open at `open`. */
@@ -77,11 +81,20 @@ function parsePart(cursor: Cursor): Identifier {
   while (tokens.touches(cursor.index) && tokens.at(from) !== "quoted") {
     const isDash = cursor.dialect.pathNames && cursor.word() === "-" && tokens.touches(cursor.index + 1);
     if (isDash && (cursor.has(WORD, 1) || cursor.peek(1) === "number")) cursor.index += 2;
-    else if (cursor.peek() === "variable" || (cursor.dialect.pathNames && cursor.peek() === "*")) cursor.index++;
+    else if (
+      (cursor.peek() === "variable" && !isVersion(cursor)) ||
+      (cursor.dialect.pathNames && cursor.peek() === "*")
+    )
+      cursor.index++;
     else break;
   }
   if (cursor.index === from + 1) return identifierAt(tokens, from);
   return { text: tokens.source(from, cursor.index), quoted: false, ...tokens.span(from, cursor.index) };
+}
+
+/** Delta's `t@v1` is a version of `t`. */
+function isVersion(cursor: Cursor): boolean {
+  return /^@V?\d+$/.test(cursor.word());
 }
 
 function splitPath(path: Identifier): Identifier[] {
@@ -104,7 +117,11 @@ export function parseSpelledName(cursor: Cursor): Name {
   const isLiteral = tokens.at(from + 2) === "string" && cursor.index === from + 4;
   const text = isLiteral ? stringInside(tokens.source(from + 2)).text : tokens.source(from + 2, cursor.index - 1);
   const parts = parseTableName(text, cursor.dialect).parts.map((part) => ({ ...part, ...span }));
-  return { parts, span, hiddenBy: text.includes(HOLE_PREFIX) ? "template" : isLiteral ? undefined : "variable" };
+  return {
+    parts,
+    span,
+    hiddenBy: text.includes(HOLE_PREFIX) ? "template" : isLiteral && !/[{&]/.test(text) ? undefined : "variable",
+  };
 }
 
 /** A name where the grammar needs one. Its absence is noted, so that no table goes missing in silence. */

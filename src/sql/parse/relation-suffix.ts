@@ -41,6 +41,8 @@ function takeModifier(cursor: Cursor, relation: Relation, clauses: Clause[]): bo
     case "hole":
       // It may be a whole clause as well as an alias.
       return cursor.take("hole");
+    case "variable":
+      return cursor.tokens.touches(cursor.index) && cursor.take("variable");
     case "WITH":
       // OPENJSON declares its columns here; after a table it is hints.
       if (next === "(" && relation.kind === "function")

@@ -3,7 +3,7 @@ import type { Clause, Expression, FunctionRelation, Join, Name, Relation } from 
 import { joinEnd, startsClause, startsQuery } from "./boundaries";
 import type { Cursor } from "./cursor";
 import { parseExpression, parseGroup, parseList, parseRestOfGroup } from "./expression";
-import { expectName, identifierAt, identifiersIn, parseName, parseSpelledName, tableNamed } from "./name";
+import { expectName, expectTable, identifierAt, identifiersIn, parseName, parseSpelledName, tableNamed } from "./name";
 import { atSetOperator, parseBracketedQuery, parseQuery } from "./query";
 import { parseRelationSuffix } from "./relation-suffix";
 
@@ -73,6 +73,11 @@ function parsePrimary(cursor: Cursor, clauses: Clause[]): Relation | undefined {
       return cursor.peek() === "(" ? parseBracketed(cursor, clauses) : parseNamed(cursor);
     case "VALUES":
       return cursor.peek(1) === "(" || !cursor.has(WORD, 1) ? parseBareValues(cursor) : parseNamed(cursor);
+    case "UNPIVOT":
+      // Redshift's `UNPIVOT t.object AS value AT name`.
+      if (!cursor.dialect.nestedRelations || !cursor.has(NAMEABLE, 1)) break;
+      cursor.index++;
+      return call(from, undefined, parseExpression(cursor), cursor);
     case "ROWS":
       if (!cursor.take("ROWS", "FROM")) break;
       return call(from, undefined, cursor.peek() === "(" ? parseGroup(cursor) : nothing(cursor), cursor);
@@ -103,6 +108,11 @@ function parseNamed(cursor: Cursor): Relation | undefined {
   }
   const name = expectName(cursor);
   if (!name) return undefined;
+  if (cursor.peek() === "(" && cursor.tokens.at(cursor.tokens.after(cursor.index)) === ".") {
+    // `OPENDATASOURCE(…).db.schema.table`.
+    cursor.index = cursor.tokens.after(cursor.index) + 1;
+    return expectTable(cursor);
+  }
   if (cursor.peek() === "(" && !TABLE_HINTS.test(cursor.word(1))) return call(from, name, parseGroup(cursor), cursor);
   if (namesNoTable(cursor, name)) return call(from, undefined, nothing(cursor), cursor);
   const table = tableNamed(name, from, cursor.index);

@@ -7,6 +7,7 @@ import { parseSpRename } from "./alter";
 import { startsStatement } from "./boundaries";
 import type { Cursor } from "./cursor";
 import { parseName } from "./name";
+import { parseQuery } from "./query";
 import { emit, parseQuotedBody } from "./script";
 import { parseRest, skipStatement } from "./statement";
 
@@ -151,5 +152,5 @@ export function parsePrepare(cursor: Cursor): Action | undefined {
   if (cursor.peek() === "variable" || cursor.peek() === "name") return undefined;
   // In a block, the statements after it are not the prepared one's.
   if (!cursor.procedural) cursor.routine = { name };
-  return cursor.peek() === "string" ? parseDynamic(cursor) : undefined;
+  return cursor.peek() === "string" ? parseDynamic(cursor) : { kind: "query", query: parseQuery(cursor) };
 }

@@ -43,8 +43,7 @@ export function parseStatement(cursor: Cursor): Action | undefined {
   if (control) return control === "word" ? undefined : control;
   const action = parseByFirstWord(cursor);
   if (action && cursor.atTerminator()) return action;
-  // A pipe's COPY is its body.
-  if (cursor.routine && cursor.peek() === "COPY") return action;
+
   const rest = parseRest(cursor);
   if (rest.expression.subqueries.length === 0) return action ?? rest;
   if (action) emit(cursor, from, action);
@@ -219,7 +218,11 @@ function parseExplain(cursor: Cursor): undefined {
 function parseMaintenance(cursor: Cursor): Action {
   cursor.index++;
   if (cursor.peek() === "(") cursor.skip();
-  while (cursor.takeWord(/^(TABLES?|STATISTICS|FULL|FREEZE|VERBOSE|ANALY[SZ]E|SORT|DELETE|ONLY|REINDEX|LOCAL)$/));
+  while (
+    cursor.takeWord(
+      /^(TABLES?|STATISTICS|FULL|FREEZE|VERBOSE|ANALY[SZ]E|SORT|DELETE|ONLY|REINDEX|LOCAL|NO_WRITE_TO_BINLOG)$/,
+    )
+  );
   const names = parseNames(cursor);
   skipStatement(cursor);
   return { kind: "maintain", names };

@@ -4,7 +4,17 @@ import { backslashCommandAt, clientLineAt, copyRowsEnd, type ClientLine } from "
 import { blockCommentEnd, lineEnd, markEnd, matchAt, UNCLOSED } from "./quotes";
 import { CODES, hashStep, TERMINATOR, WORD, wordCode, type Sym } from "./symbols";
 import { Tokens } from "./tokens";
-import { irregularWordAt, isDigit, isSpace, isWordChar, isWordStart, quotedAt, variableAt, type Lexeme } from "./words";
+import {
+  irregularWordAt,
+  isDigit,
+  isSpace,
+  isWordChar,
+  isWordStart,
+  mayContinueWord,
+  quotedAt,
+  variableAt,
+  type Lexeme,
+} from "./words";
 
 export interface ScanOptions {
   readonly dialect: Dialect;
@@ -54,6 +64,10 @@ class Scanner {
     let startsLine = true;
     for (let at = 0; at < text.length;) {
       const char = text.charCodeAt(at);
+      if (char === 32) {
+        at++;
+        continue;
+      }
       if (isSpace(char)) {
         if (char === 10 || char === 13) startsLine = true;
         at++;
@@ -78,7 +92,7 @@ class Scanner {
       hash = hashStep(hash, next);
       next = ++end < text.length ? text.charCodeAt(end) : 32;
     } while (isWordChar(next));
-    const isPlain = (next <= 32 || next === 44 || next === 40 || next === 41) && text.charCodeAt(start) !== 95;
+    const isPlain = !mayContinueWord(next) && text.charCodeAt(start) !== 95;
     const irregular = isPlain ? undefined : irregularWordAt(text, start, end, this.dialect, this.delimiter);
     if (irregular) return this.lexeme(start, irregular);
     const code = this.isPathStep(start, end) ? CODES.name : wordCode(text, start, end, hash);
@@ -102,6 +116,8 @@ class Scanner {
     switch (char) {
       case ",":
         return this.push(CODES[","], at, at + 1);
+      case ".":
+        return isDigit(text.charCodeAt(at + 1)) ? this.variableOrOperator(at) : this.push(CODES["."], at, at + 1);
       case "(":
         return this.opener(CODES["("], at);
       case ")":

@@ -31,6 +31,11 @@ export function isWordStart(char: number): boolean {
   return char > 57 && isWordChar(char);
 }
 
+/** A quote, `#`, `$`, `:` or `{` after a word's letters may be part of the same token. */
+export function mayContinueWord(char: number): boolean {
+  return (char >= 34 && char <= 36) || char === 39 || char === 58 || char === 123;
+}
+
 const STRING_PREFIX = /^(?:[benrx]|rb|br|n?q|_(?:utf|latin|binary|ascii)\w*)$/i;
 const ONLY_HOLES = /^(?:__tk_hole_\d+__)+$/;
 /** `${name}`, `$(name)` and `{name}`: left by a tool that is not ours. */
@@ -112,6 +117,7 @@ export function variableAt(
   enclosing: Sym,
   delimiter: string | undefined,
 ): Lexeme | undefined {
+  if (isDigit(text.charCodeAt(at))) return numberAt(text, at);
   const rest = (symbol: Sym, from: number): Lexeme => ({ symbol, end: wordEnd(text, from, dialect, delimiter) });
   const next = text.charCodeAt(at + 1);
   switch (text[at]) {
@@ -138,12 +144,15 @@ export function variableAt(
     case ":":
       return colonVariableAt(text, at, dialect, enclosing);
     default:
-      return isDigit(text.charCodeAt(at)) ? numberAt(text, at) : undefined;
+      return undefined;
   }
 }
 
 /** Several engines let a name start with digits. */
 function numberAt(text: string, at: number): Lexeme {
+  let digitsEnd = at;
+  while (isDigit(text.charCodeAt(digitsEnd))) digitsEnd++;
+  if (text[digitsEnd] !== "." && !isWordChar(text.charCodeAt(digitsEnd))) return { symbol: "number", end: digitsEnd };
   const isStep = text[at - 1] === "." && followsValue(text, at - 1) && text[at - 2] !== ".";
   let end = isStep ? at : at + matchAt(NUMBER, text, at)!.length;
   if (!isWordChar(text.charCodeAt(end))) return { symbol: "number", end };

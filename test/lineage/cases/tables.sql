@@ -24,6 +24,8 @@ INSERT INTO version SELECT key, value, offset, "select" FROM data first JOIN com
 INSERT INTO t SELECT * FROM a INSERT INTO u SELECT * FROM b
 -- Either way of escaping a quote is understood: a b ->
 SELECT 'it\'s' FROM a; SELECT 'c:\', 'x' FROM b
+-- Unknown words after a table do not hide the next one: a b ->
+SELECT * FROM a x SOMETHING NEW (1), b
 -- The new name of a rename is a sink: -> s.b
 ALTER TABLE s.a RENAME TO b
 
@@ -63,6 +65,8 @@ COPY a FROM stdin;
 it's; SELECT * FROM nothing (
 \.
 SELECT * FROM b
+-- A prepared statement counts: -> t
+PREPARE p (int) AS DELETE FROM t WHERE i = $1; EXECUTE p (1)
 -- EXPLAIN ANALYZE runs its statement: a -> t
 EXPLAIN (ANALYZE) INSERT INTO t SELECT * FROM a
 -- Functions and samples are no tables: a b ->
@@ -105,6 +109,8 @@ CREATE OR REPLACE DYNAMIC TABLE d TARGET_LAG = '1 minute' WAREHOUSE = w AS SELEC
 COPY INTO @out/x FROM a; COPY INTO t FROM (SELECT $1 FROM @in/y (FILE_FORMAT => 'f'))
 -- A CTE needs no RECURSIVE, and may be named like its table: r ->
 WITH r AS (SELECT * FROM r UNION ALL SELECT * FROM r) SELECT * FROM r
+-- A file pattern opens no comment: a ->
+PUT file:///data/*.csv @s; SELECT * FROM a
 
 -- # hive
 -- One FROM may feed several inserts: s -> a b
@@ -116,6 +122,8 @@ CREATE OR REPLACE TEMP VIEW v AS SELECT * FROM a VERSION AS OF 3; CACHE TABLE c 
 INSERT INTO t SELECT * FROM v, c, delta.`/x/y`
 -- MERGE with stars and a shallow clone: s m -> t u
 MERGE INTO t USING s ON t.i = s.i WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *; CREATE TABLE u SHALLOW CLONE m
+-- A version is no part of a name, and APPLY CHANGES writes: s.a b -> t
+SELECT * FROM s.a@v12 x; APPLY CHANGES INTO t FROM STREAM(b) KEYS (i) SEQUENCE BY n
 
 -- # bigquery
 -- A path from an alias is a column: my-project-1.d.events_* -> d.t
@@ -126,6 +134,8 @@ DECLARE n INT64 DEFAULT (SELECT 1 FROM d.a); IF n > 0 THEN CREATE TABLE d.t AS F
 -- # redshift
 -- A hash makes a table temporary: a -> t
 SELECT * INTO #x FROM a; INSERT INTO t SELECT * FROM #x; UNLOAD ('SELECT * FROM t WHERE s = ''x''') TO 's3://b'
+-- UNPIVOT of an object names no table: a ->
+SELECT * FROM a x, UNPIVOT x.o AS v AT k
 
 -- # duckdb
 -- FROM may come first, and files are no tables: a b -> t
