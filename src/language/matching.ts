@@ -17,6 +17,7 @@ export function bestMatches<Item>(items: Iterable<Item>, query: string, nameOf: 
     if (name === wanted) tiers[0].push(item);
     else if (at >= 0) tiers[at === 0 ? 1 : 2].push(item);
     else if (hasInOrder(name, wanted)) tiers[3].push(item);
+    if (tiers[1].length > MOST_MATCHES) break;
   }
   const all = tiers.flat();
   return { items: all.slice(0, MOST_MATCHES), truncated: all.length > MOST_MATCHES };

@@ -1,8 +1,8 @@
 import type { Steps } from "../config/steps";
 import type { LooseFile, Project, ScriptAnalysis } from "../project/project";
-import type { Lineage, ProjectTable } from "../project/table";
+import type { Lineage, Naming, ProjectTable } from "../project/table";
 import { checkScripts } from "./scripts";
-import { identityOf, type NamedTable } from "./tables";
+import { definitionOf, identityOf, type NamedTable } from "./tables";
 
 /** An entry, or a file that has none. */
 export type User = ProjectTable | LooseFile;
@@ -17,17 +17,19 @@ export function readersOf(project: Project, table: NamedTable): User[] {
 }
 
 function usersWith(project: Project, table: NamedTable, uses: (lineage: Lineage) => Lineage["sources"]): User[] {
-  const identity = identityOf(project, table);
-  const lastPart = table.name.parts.at(-1)?.text.toLowerCase();
-  return [...project.tables(), ...project.looseFiles()].filter((user) =>
-    uses(user.lineage).some((use) => {
-      if (use.key === identity) return true;
-      const mayBeIt = use.name.parts.at(-1)?.text.toLowerCase() === lastPart;
-      return (
-        mayBeIt && identityOf(project, { ...use, naming: isEntry(user) ? user.naming : project.naming }) === identity
-      );
-    }),
-  );
+  const owner = definitionOf(project, table).table ?? table;
+  const usesIt = ({ lineage }: User, naming: Naming): boolean =>
+    uses(lineage).some((use) => {
+      if (use.key === owner.key) return true;
+      // This runs for every file, so only a name that can have another key is looked up.
+      const mayBeIt = use.otherKeys.length > 0 || naming.dialect !== owner.naming.dialect;
+      return mayBeIt && identityOf(project, { ...use, naming }) === owner.key;
+    });
+  const { naming } = project;
+  return [
+    ...project.tables().filter((entry) => usesIt(entry, entry.naming)),
+    ...project.looseFiles().filter((file) => usesIt(file, naming)),
+  ];
 }
 
 export function scriptsOfUser(project: Project, user: User): readonly ScriptAnalysis[] {

@@ -143,14 +143,12 @@ describe("names in a config", () => {
     [{ table: "x", params: { file: "$0" } }, []],
   ])("are offered in %j", (keys, expected) => check(entry(keys), expected));
 
-  test("are offered where the JSON is half typed", () =>
-    check(
-      {
-        ...SHOP,
-        [CONFIG]: `{ "connections": { "db": { "type": "sqlite", "path": "a" } }, "defaults": { "conn_id": $0`,
-      },
-      ['"db"'],
-    ));
+  test("are offered while the JSON is half typed", () => {
+    const { project, codebase } = fixture(SHOP);
+    const typed = `{ "tables": [{ "table": "x", "conn_id": `;
+    project.update(CONFIG, typed);
+    expect(completionsAt(codebase, { file: CONFIG, offset: typed.length }).items).toMatchObject([{ text: '"db"' }]);
+  });
 
   test("are relative to a sidecar", () =>
     check(

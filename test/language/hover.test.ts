@@ -20,7 +20,7 @@ async function hover(input, { stored, summary = "no signal", unknownBecause, ...
 /** What the user reads, a line at a time. */
 function asRead(markdown) {
   return markdown
-    .replace(/\[([^\]]*)\]\([^)]*\)/g, "$1")
+    .replace(/\[\*?([^\]*]*)\*?\]\([^)]*\)/g, "$1")
     .replace(/\*\*|\$\([\w-]+\) |` (?! *$)| `(?= *$)/gm, "")
     .replaceAll("&nbsp;", " ")
     .replace(/&#(\d+);/g, (_, code) => String.fromCodePoint(code))
@@ -116,6 +116,13 @@ describe("a table", () => {
     expect(asRead(content)[0]).toBe("orders · Open · Graph");
   });
 
+  test("leaves its own schema out of its neighbours' names", () =>
+    check({ "a.sql": "CREATE TABLE mart.$0a AS SELECT 1 FROM mart.b, raw.c" }, [
+      "mart.a · Open · Graph",
+      "Written in a.sql:1",
+      "Upstream: b, raw.c",
+    ]));
+
   test("names a few of many readers", async () => {
     const readers = Object.fromEntries([...Array(40).keys()].map((n) => [`r${n + 10}.sql`, "SELECT 1 FROM t"]));
     const { content } = await hover({ ...readers, "t.sql": "CREATE TABLE $0t (id int)" });
@@ -174,7 +181,7 @@ describe("a column", () => {
         "orders.amount = cents / 100",
         "  ← raw_orders.cents",
         "Feeds: sales.total",
-        "Selects rows of: big",
+        "Filters or joins in: big",
         "Checks: paid",
       ],
     ));
@@ -210,7 +217,7 @@ describe("a column", () => {
       "v · column of s",
       "s.v",
       "  ← raw.v",
-      "Selects rows of: x.sql",
+      "Filters or joins in: x.sql",
     ]));
 
   test("of a bare query belongs to the entry that stores it", () =>

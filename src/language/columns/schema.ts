@@ -1,7 +1,9 @@
+import type { Steps } from "../../config/steps";
 import { analyseColumns, type ColumnLineage } from "../../lineage/columns/analyse";
 import type { CatalogTable } from "../../model/session";
 import type { Codebase } from "../codebase";
-import { tableUsed } from "../scripts";
+import { isConfig } from "../config/entries";
+import { scriptsIn, tableUsed } from "../scripts";
 import { identityOf, type NamedTable } from "../tables";
 import type { Variant } from "../variants";
 
@@ -11,6 +13,14 @@ export function traceColumns(codebase: Codebase, { script, tree }: Variant): Col
     codebase.traced.get(tree) ?? analyseColumns(tree, { schema: (use) => schemaOf(codebase, tableUsed(use, script)) });
   codebase.traced.set(tree, lineage);
   return lineage;
+}
+
+/** Works out the columns of what a file reads. Behind a `*` may be a chain of any length, so this comes in steps. */
+export function* learnSources({ project }: Codebase, file: string): Steps {
+  for (const script of isConfig(file) ? [] : scriptsIn(project, file)) {
+    for (const source of script.lineage.sources)
+      yield* project.columnsInSteps(identityOf(project, tableUsed(source, script)));
+  }
 }
 
 /** All of a table's columns, if they are known. The SQL comes first, since the database may be behind it. */

@@ -1,3 +1,4 @@
+import { parse, type ParseError } from "jsonc-parser";
 import { spanContains } from "../../model/text";
 import { CONFIG_FILE, isSidecar } from "../../project/files";
 import type { Project } from "../../project/project";
@@ -8,14 +9,19 @@ export function isConfig(file: string): boolean {
   return file === CONFIG_FILE || isSidecar(file);
 }
 
-/** The entries that are written in this config or sidecar, in order. */
-export function entriesIn(project: Project, file: string): ProjectTable[] {
-  return project.tablesOf(file).filter((table) => table.placeOf().file === file);
-}
-
 export function entryAt(project: Project, { file, offset }: Cursor): ProjectTable | undefined {
-  return project.tablesOf(file).find((table) => {
+  const entry = project.tablesOf(file).find((table) => {
     const place = table.placeOf();
     return place.file === file && spanContains(place.span, offset);
   });
+  return entry && isInPlace(project, entry) ? entry : undefined;
+}
+
+/** While a config has a syntax error, the project keeps its entries as they last were, and some may have moved since. */
+export function isInPlace(project: Project, entry: ProjectTable): boolean {
+  const { file, span } = entry.placeOf();
+  const json = project.text(file)?.slice(span.start, span.end) ?? "";
+  const errors: ParseError[] = [];
+  parse(json, errors, { allowTrailingComma: true });
+  return errors.length === 0 && json.length === span.end - span.start && json.startsWith("{") && json.endsWith("}");
 }

@@ -5,6 +5,7 @@ import { CONFIG_FILE } from "../../project/files";
 import type { Project } from "../../project/project";
 import type { ProjectTable } from "../../project/table";
 import { appendToList } from "../config/append";
+import { isInPlace } from "../config/entries";
 import { pathFrom, pathIn } from "../config/paths";
 import type { Edit } from "./fix";
 
@@ -19,7 +20,7 @@ export function* addToConfig(project: Project, key: "tables" | "external", item:
 /** An entry's own list replaces the one of `defaults`, so a new list starts as a copy of that. */
 export function addToEntry(project: Project, table: ProjectTable, key: "sources" | "dq_checks", item: unknown): Edit[] {
   const place = table.placeOf();
-  const entry = nodeAt(project, place);
+  const entry = isInPlace(project, table) ? nodeAt(project, place) : undefined;
   if (!entry) return [];
   const inherited: unknown = childOf(entry, key) ? [] : nodeAt(project, table.placeOf(key))?.value;
   const copies = Array.isArray(inherited) ? inherited.map((one: unknown) => movedTo(place.file, one)) : [];

@@ -5,7 +5,7 @@ import { trailOf, type Step } from "../columns/trail";
 import { checksNaming, usesOf, type Use } from "../columns/uses";
 import { definitionOf, labelOf } from "../tables";
 import { placeWritten, readable } from "../variants";
-import { labelled, tableLink, type Setting } from "./links";
+import { labelled, nearName, tableLink, type Setting } from "./links";
 import {
   bold,
   code,
@@ -25,6 +25,8 @@ import {
 /** With these, a hover fits without scrolling and parses few files. */
 const MOST_STEPS = 8;
 const MOST_READERS = 12;
+/** The column's own expression may wrap, but each step behind it keeps to a line. */
+const CHARACTERS = { own: 150, behind: 48 };
 
 export function columnHover(setting: Setting, column: Column): Markdown {
   const known = (column.kind === "computed" && storedAs(setting, column)) || column;
@@ -67,7 +69,7 @@ function stepLines(setting: Setting, step: Step, depth: number): Markdown[] {
   const { expression, from, hidden } = step;
   const line = words([
     stepName(setting, step),
-    expression !== undefined && markdown`= ${code(expression)}`,
+    expression !== undefined && markdown`= ${code(expression, depth === 0 ? CHARACTERS.own : CHARACTERS.behind)}`,
     hidden > 0 && from.length === 0 && text("← …"),
   ]);
   const more = hidden > 0 && from.length > 0 ? [indented(depth + 1, text(`← ${hidden} more`))] : [];
@@ -80,19 +82,21 @@ function stepLines(setting: Setting, step: Step, depth: number): Markdown[] {
 
 function stepName(setting: Setting, { column, computedBy }: Step): Markdown {
   if (column.kind === "unplaced") return markdown`${text(column.name)}, ${whose(setting, column)}`;
-  const owner = column.kind === "stored" ? labelOf(setting.project, column.table) : column.hop.owner;
+  const owner = column.kind === "stored" ? nearName(setting, labelOf(setting.project, column.table)) : column.hop.owner;
   const isUnnamed = column.kind === "computed" && !isSpelt(column.hop, column.variant.tree.text);
   const name = isUnnamed ? (owner ?? "value") : owner === undefined ? column.name : `${owner}.${column.name}`;
   if (!computedBy) return text(name);
+  const label = text(readable(computedBy.variant, name));
+  // A CTE often has the name of the table that it reads.
   return link(
-    text(readable(computedBy.variant, name)),
+    column.kind === "computed" ? markdown`*${label}*` : label,
     setting.host.addressOf(placeWritten(computedBy.variant, computedBy.hop.span)),
   );
 }
 
 function usedBy(setting: Setting, column: Stored | Computed): Markdown {
   const { uses, unsearched } = usesOf(setting, column, MOST_READERS);
-  const render = (use: Use): Markdown => link(text(describeUse(use)), setting.host.addressOf(use.place));
+  const render = (use: Use): Markdown => link(text(describeUse(setting, use)), setting.host.addressOf(use.place));
   return lines([
     labelled(
       "Feeds",
@@ -100,7 +104,7 @@ function usedBy(setting: Setting, column: Stored | Computed): Markdown {
       render,
     ),
     labelled(
-      "Selects rows of",
+      "Filters or joins in",
       uses.filter((use) => use.column === undefined),
       render,
     ),
@@ -108,7 +112,8 @@ function usedBy(setting: Setting, column: Stored | Computed): Markdown {
   ]);
 }
 
-function describeUse({ table, column, place }: Use): string {
+function describeUse(setting: Setting, { column, place, ...use }: Use): string {
+  const table = use.table && nearName(setting, use.table);
   if (column === undefined) return table ?? place.file;
   return table === undefined ? `${column} in ${place.file}` : `${table}.${column}`;
 }

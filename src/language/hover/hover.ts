@@ -1,7 +1,9 @@
 import type { Span } from "../../model/text";
+import { displayName } from "../../sql/names";
 import type { Codebase } from "../codebase";
 import type { Cursor } from "../scripts";
-import { subjectAt } from "../subject";
+import { subjectAt, type Subject } from "../subject";
+import { labelOf } from "../tables";
 import { columnHover } from "./column";
 import type { HoverHost } from "./host";
 import { localHover } from "./local";
@@ -15,8 +17,9 @@ export interface Hover {
 
 export async function hoverAt(codebase: Codebase, cursor: Cursor, host: HoverHost): Promise<Hover | undefined> {
   const subject = subjectAt(codebase, cursor);
-  const setting = { ...codebase, host };
-  switch (subject?.kind) {
+  if (!subject) return undefined;
+  const setting = { ...codebase, host, home: homeOf(codebase, subject) };
+  switch (subject.kind) {
     case "table":
       return { span: subject.span, content: await tableHover(setting, subject.table) };
     case "local":
@@ -28,4 +31,15 @@ export async function hoverAt(codebase: Codebase, cursor: Cursor, host: HoverHos
     default:
       return undefined;
   }
+}
+
+function homeOf({ project }: Codebase, subject: Subject): string {
+  const script =
+    subject.kind === "local" ? subject.script : subject.kind === "column" ? subject.variant?.script : undefined;
+  const sink = script?.lineage.sinks.at(-1);
+  const name =
+    subject.kind === "table"
+      ? labelOf(project, subject.table)
+      : (script?.table?.name ?? (sink && displayName(sink.name)) ?? "");
+  return name.slice(0, name.lastIndexOf(".") + 1);
 }

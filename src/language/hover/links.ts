@@ -12,6 +12,12 @@ const MOST_NAMES = 6;
 /** All that a part of a hover is made from. */
 export interface Setting extends Codebase {
   readonly host: HoverHost;
+  /** Such as `mart.`: the schema of the table that the hover is about, which need not be repeated. */
+  readonly home: string;
+}
+
+export function nearName({ home }: Setting, table: string): string {
+  return table.startsWith(home) ? table.slice(home.length) : table;
 }
 
 export function commandLink(
@@ -29,16 +35,17 @@ export function placeLink({ project, host }: Setting, place: Place): Markdown {
 }
 
 /** A table's name, which leads to where it is written if that is known. */
-export function tableLink({ project, host }: Setting, table: NamedTable, label?: string): Markdown {
+export function tableLink(setting: Setting, table: NamedTable): Markdown {
+  const { project, host } = setting;
   const { table: entry, places } = definitionOf(project, table);
-  const name = text(label ?? entry?.name ?? displayName(table.name));
+  const name = text(nearName(setting, entry?.name ?? displayName(table.name)));
   const place = places[0] ?? entry?.placeOf("table");
   return place ? link(name, host.addressOf(place)) : name;
 }
 
 export function entryLink(setting: Setting, name: string): Markdown {
   const entry = setting.project.table(name);
-  return entry ? tableLink(setting, namedTableOf(entry)) : text(name);
+  return entry ? tableLink(setting, namedTableOf(entry)) : text(nearName(setting, name));
 }
 
 /** "**Upstream** a, b and 3 more", or nothing when there are none. */

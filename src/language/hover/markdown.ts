@@ -5,7 +5,6 @@ export type Markdown = string & { readonly brand: "markdown" };
 const SPECIAL = /[^\p{L}\p{N} ,=_.]|(?<![\p{L}\p{N}])[_.]|[_.](?![\p{L}\p{N}])|(?<=www)\./giu;
 
 const MOST_CHARACTERS = 200;
-const MOST_CODE_CHARACTERS = 140;
 
 /** Joins our own markup with parts that are already safe. */
 export function markdown(markup: TemplateStringsArray, ...parts: readonly Markdown[]): Markdown {
@@ -36,8 +35,8 @@ export function icon(name: string, colour?: string): Markdown {
 }
 
 /** References are not undone in code, so there a word joiner keeps `$(x)` from being an icon. */
-export function code(content: string): Markdown {
-  const line = oneLine(content, MOST_CODE_CHARACTERS).replaceAll("$(", "$\u2060(");
+export function code(content: string, most: number): Markdown {
+  const line = oneLine(content, most).replaceAll("$(", "$\u2060(");
   const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);
   return `${fence} ${line} ${fence}` as Markdown;

@@ -8,7 +8,7 @@ import { displayName } from "../../sql/names";
 import { blocksOf } from "../blocks";
 import type { Codebase } from "../codebase";
 import { isSpelt } from "../columns/column";
-import { entriesIn, isConfig } from "../config/entries";
+import { isConfig, isInPlace } from "../config/entries";
 import { scriptsIn } from "../scripts";
 import { firstVariant, readable } from "../variants";
 
@@ -29,8 +29,8 @@ export function* outlineOf({ project }: Codebase, file: string): Steps<OutlineIt
   if (!isConfig(file))
     return [...scriptsIn(project, file)].flatMap((script) => withColumns(nested(sqlItems(project, script)), script));
   const items: OutlineItem[] = [];
-  for (const entry of entriesIn(project, file)) {
-    items.push(entryItem(entry));
+  for (const entry of project.tablesOf(file)) {
+    if (entry.placeOf().file === file && isInPlace(project, entry)) items.push(entryItem(entry));
     yield;
   }
   return items;

@@ -1,4 +1,4 @@
-import { childOf, parseJson } from "../../config/json";
+import { childOf, parseJson, type JsonNode } from "../../config/json";
 import type { Steps } from "../../config/steps";
 import { CONFIG_FILE } from "../../project/files";
 import type { Project, ScriptAnalysis } from "../../project/project";
@@ -15,14 +15,23 @@ import { distinctPlaces, type Reference } from "./places";
 /** By file and place. In steps, since a table may have thousands of readers. */
 export function* referencesAt(codebase: Codebase, cursor: Cursor): Steps<Reference[]> {
   const subject = subjectAt(codebase, cursor);
-  return subject ? distinctPlaces(yield* referencesTo(codebase, subject, cursor)) : [];
+  if (!subject) return [];
+  const config = yield* parseJson(codebase.project.text(CONFIG_FILE) ?? "");
+  const found = distinctPlaces(yield* referencesTo(codebase, subject, cursor, config.root));
+  // The project's places in a config with a syntax error are those from before it.
+  return config.syntaxError ? found.filter(({ file }) => file !== CONFIG_FILE) : found;
 }
 
-function* referencesTo(codebase: Codebase, subject: Subject, cursor: Cursor): Steps<Reference[]> {
+function* referencesTo(
+  codebase: Codebase,
+  subject: Subject,
+  cursor: Cursor,
+  config: JsonNode | undefined,
+): Steps<Reference[]> {
   const { project } = codebase;
   switch (subject.kind) {
     case "table":
-      return [...(yield* inSql(project, subject.table, cursor)), ...(yield* inConfigs(project, subject.table))];
+      return [...(yield* inSql(project, subject.table, cursor)), ...(yield* inConfigs(project, subject.table, config))];
     case "local":
       return localReferences(project, subject);
     case "column": {
@@ -62,7 +71,7 @@ function* inSql(project: Project, table: NamedTable, { file }: Cursor): Steps<Re
   return found;
 }
 
-function* inConfigs(project: Project, table: NamedTable): Steps<Reference[]> {
+function* inConfigs(project: Project, table: NamedTable, root: JsonNode | undefined): Steps<Reference[]> {
   const identity = identityOf(project, table);
   const found: Reference[] = [];
   for (const { key, naming, declaredSources = [], referenced, placeOf } of project.tables()) {
@@ -71,7 +80,6 @@ function* inConfigs(project: Project, table: NamedTable): Steps<Reference[]> {
       if (identityOf(project, { ...use, naming }) === identity) found.push({ ...use.place, declares: false });
     yield;
   }
-  const { root } = yield* parseJson(project.text(CONFIG_FILE) ?? "");
   const lists = [
     childOf(root, "external"),
     ...(childOf(root, "check_sets")?.children ?? []).map((set) => childOf(set, "tables")),
