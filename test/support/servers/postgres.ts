@@ -82,7 +82,10 @@ export async function queryPostgres(url: string, sql: string) {
 
 function programsFolder() {
   const versions = fs.existsSync(DEBIAN) ? fs.readdirSync(DEBIAN).sort((one, other) => +other - +one) : [];
-  const installed = folderWith(["initdb", "postgres"], ...versions.map((version) => path.join(DEBIAN, version, "bin")));
+  const installed = folderWith(
+    ["initdb", "postgres", "psql"],
+    ...versions.map((version) => path.join(DEBIAN, version, "bin")),
+  );
   // The server's own user cannot read a cache in root's home folder.
   const place = isRoot ? path.relative(cacheDirectory, "/var/tmp/tollkeeper-postgres") : "postgres";
   return installed ?? path.join(fromConda(place, ["postgresql"]), "bin");
