@@ -20,7 +20,9 @@ export function registerEngineErrors({ projects, runner }: Services): void {
     return vscode.Disposable.from(
       runner.onDidProgress((changed) => {
         if (changed.project !== project) return;
-        const tasks = runner.progress(project, changed.table)?.result?.tasks ?? [];
+        const result = runner.progress(project, changed.table)?.result;
+        // The task that a cancellation stopped is errored too, but no line caused that.
+        const tasks = result?.status === "errored" ? result.tasks : [];
         show(
           changed.table,
           tasks.filter(({ status }) => status === "errored"),

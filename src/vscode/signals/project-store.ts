@@ -11,7 +11,7 @@ import { unsavedDocuments } from "../workspace/edits";
 
 const POLL_MILLISECONDS = 1000;
 /** How soon a store that failed is tried again. A server counts failed logins. */
-const RETRY_MILLISECONDS = { file: 3000, connection: 60_000 };
+const RETRY_MILLISECONDS = { server: 60_000, otherwise: 3000 };
 
 export interface FollowedStore extends vscode.Disposable {
   reader(): Promise<SignalStore>;
@@ -41,7 +41,7 @@ function hasUnsavedSettings(project: OpenProject): boolean {
 }
 
 interface StorePlace {
-  readonly kind: keyof typeof RETRY_MILLISECONDS;
+  readonly logsIn: boolean;
   /** Differs whenever opening the store would come out differently. It may hold a secret. */
   readonly id: string;
 }
@@ -59,8 +59,7 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
   let opened: Opened | undefined;
   let timer: NodeJS.Timeout | undefined;
 
-  const hasMoved = (): boolean =>
-    opened !== undefined && opened.place.id !== placeOfStore(project).id && !hasUnsavedSettings(project);
+  const hasMoved = (): boolean => opened !== undefined && opened.place.id !== placeOfStore(project).id;
 
   function reader(): Promise<SignalStore> {
     if (opened) return opened.store;
@@ -79,7 +78,8 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
       ? undefined
       : await current.store.then((store) => store.revision()).catch(() => undefined);
     if (current !== opened) return;
-    if (revision === undefined) current.retryAt ??= Date.now() + RETRY_MILLISECONDS[current.place.kind];
+    if (revision === undefined)
+      current.retryAt ??= Date.now() + RETRY_MILLISECONDS[current.place.logsIn ? "server" : "otherwise"];
     if (hasMoved() || Date.now() > (current.retryAt ?? Infinity)) return reopen();
     if (revision !== current.revision) onChange();
     current.revision = revision;
@@ -109,11 +109,9 @@ export function followStore(project: OpenProject, askPassword: AskPassword, onCh
 function placeOfStore(project: OpenProject): StorePlace {
   try {
     const location = project.model.storeLocation();
-    return {
-      kind: location.kind,
-      id: JSON.stringify([vscode.workspace.isTrusted, hasUnsavedSettings(project), location]),
-    };
+    const logsIn = location.kind === "connection" && !hasUnsavedSettings(project);
+    return { logsIn, id: JSON.stringify([vscode.workspace.isTrusted, location]) };
   } catch (error) {
-    return { kind: "file", id: messageOf(error) };
+    return { logsIn: false, id: messageOf(error) };
   }
 }
