@@ -6,6 +6,7 @@ import { connections } from "./commands/connections";
 import { exportGroup } from "./commands/export";
 import { init } from "./commands/init";
 import { lineage } from "./commands/lineage";
+import { preview } from "./commands/preview";
 import { run } from "./commands/run";
 import { signals } from "./commands/signals";
 
@@ -15,6 +16,7 @@ const COMMANDS: readonly (Command | CommandGroup)[] = [
   check,
   run,
   audit,
+  preview,
   signals,
   connections,
   exportGroup,

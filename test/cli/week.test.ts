@@ -102,3 +102,17 @@ test("Ctrl-C stops the statement on the server", async () => {
   expect(await run.ended).toMatchObject({ code: 1, stdout: expect.stringContaining("cancelled") });
   expect(await sleepers()).toEqual([]);
 });
+
+test("a preview follows the script's search_path, and the server refuses a function that writes", async () => {
+  const url = await server.createDatabase();
+  await queryPostgres(url, "CREATE SCHEMA mart");
+  await queryPostgres(url, "CREATE TABLE mart.t AS SELECT 7 AS n");
+  await queryPostgres(url, "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM mart.t RETURNING n'");
+  const root = scratch({
+    ".tollkeeper.json": { connections: { db: { type: "postgres", url } } },
+    "wipe.sql": "SELECT n, wipe() FROM mart.t",
+    "read.sql": "SET search_path TO mart; SELECT n FROM t",
+  });
+  expect((await tollkeeperJson(root, ["preview", "wipe.sql"])).json.error.message).toContain("read-only");
+  expect((await tollkeeperJson(root, ["preview", "read.sql"])).json.rows).toEqual([[7]]);
+});

@@ -1,10 +1,12 @@
 import { Option } from "commander";
+import type { ColumnEdge } from "../../lineage/columns/analyse";
+import { templatedColumnEdges } from "../../lineage/extract";
 import type { TableUse } from "../../lineage/script-lineage";
 import { positionsIn } from "../../model/text";
 import { DIALECT_NAMES } from "../../sql/dialect";
 import { displayName } from "../../sql/names";
 import type { Command } from "../command";
-import { analyseFiles, type AnalysedFile } from "../lineage/files";
+import { analyseFiles, type AnalysedFile } from "../analysed-files";
 import { aligned } from "../terminal/grid";
 import { problemLine } from "../terminal/problems";
 import { indented, styled, warningLine, type Text } from "../terminal/text";
@@ -13,25 +15,34 @@ interface FileLineage {
   readonly path: string;
   readonly sources: readonly string[];
   readonly sinks: readonly string[];
+  readonly columns?: readonly ColumnEdge[];
 }
 
-export const lineage: Command<{ dialect?: string }> = {
+export const lineage: Command<{ dialect?: string; columns?: boolean }> = {
   usage: "lineage [files...]",
   summary: "Show the tables that SQL files read and write; needs no config",
   details: "A folder stands for the SQL files in it, and no name for the whole project.",
-  options: [new Option("--dialect <name>", "one of sqlglot's names (default: the project's, or a permissive one)")],
-  perform({ flags, errors }, paths, { dialect }) {
+  options: [
+    new Option("--dialect <name>", "one of sqlglot's names (default: the project's, or a permissive one)"),
+    new Option("--columns", "also show what each written column is computed from"),
+  ],
+  perform({ flags, errors }, paths, { dialect, columns = false }) {
     if (dialect !== undefined && !DIALECT_NAMES.includes(dialect.toLowerCase())) {
       errors.print([warningLine(`${dialect} has no rules of its own, so the common dialect applies.`)]);
     }
     const files: FileLineage[] = [];
     for (const file of analyseFiles(flags, paths, dialect)) {
       errors.print(warningsOf(file));
-      files.push({ path: file.path, sources: namesOf(file.lineage?.sources), sinks: namesOf(file.lineage?.sinks) });
+      files.push(summarise(file, columns));
     }
-    return { document: { files }, lines: files.length > 0 ? files.flatMap(linesOf) : ["No SQL files."] };
+    return { document: { files }, lines: files.length > 0 ? files.flatMap(fileLines) : ["No SQL files."] };
   },
 };
+
+function summarise({ path, lineage, schema, defaults }: AnalysedFile, withColumns: boolean): FileLineage {
+  const tables = { path, sources: namesOf(lineage?.sources), sinks: namesOf(lineage?.sinks) };
+  return withColumns ? { ...tables, columns: lineage ? templatedColumnEdges(lineage, schema, defaults) : [] } : tables;
+}
 
 function namesOf(tables: readonly TableUse[] = []): string[] {
   return [...new Set(tables.map(({ name }) => displayName(name)))].sort();
@@ -45,15 +56,21 @@ function warningsOf({ path, text, problems }: AnalysedFile): Text[] {
   );
 }
 
-function linesOf({ path, sources, sinks }: FileLineage): Text[] {
+function fileLines({ path, sources, sinks, columns = [] }: FileLineage): Text[] {
   const list = (names: readonly string[]): Text => names.join(", ") || styled("dim", "nothing");
-  return [
-    styled("bold", path),
-    ...indented(
-      aligned([
-        ["reads", list(sources)],
-        ["writes", list(sinks)],
-      ]),
-    ),
+  const tables = [
+    ["reads   ", list(sources)],
+    ["writes  ", list(sinks)],
   ];
+  return [styled("bold", path), ...indented(tables), ...indented(columnLines(columns), 4)];
+}
+
+function columnLines(edges: readonly ColumnEdge[]): Text[] {
+  const sources = new Map<string, string[]>();
+  for (const { source, sink } of edges) {
+    const column = `${sink.table}.${sink.column}`;
+    if (!sources.has(column)) sources.set(column, []);
+    sources.get(column)!.push(`${source.table ?? "?"}.${source.column}`);
+  }
+  return aligned([...sources].map(([column, names]) => [column, `← ${names.sort().join(", ")}`]));
 }

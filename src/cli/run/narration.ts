@@ -2,7 +2,7 @@ import type { RunEvent } from "../../model/event";
 import { contextKey, isPartitioned } from "../../model/context";
 import { describeKey, type SignalKey } from "../../model/signal";
 import { count } from "../../model/text";
-import { linesOf, styled, warningLine, type Text } from "../terminal/text";
+import { indented, linesOf, styled, warningLine, type Text } from "../terminal/text";
 import { tableLines } from "./table-lines";
 import { waitingLine, waysToGoOn, type RunSetting } from "./waiting";
 
@@ -17,14 +17,16 @@ export function narrator(setting: RunSetting): (event: RunEvent) => Text[] {
         total = event.tables.length;
         return total > 1 ? [styled("bold", heading(event.tables, setting))] : [];
       case "table-ended": {
+        // A cancelled backfill would bury its results under the tables that it never reached.
+        const { status, tasks } = event.result;
+        if (status === "cancelled" && total > 1 && tasks.every((task) => task.status === "skipped")) return [];
         const counter = total > 1 ? `[${String(++ended).padStart(String(total).length)}/${total}] ` : "";
         return tableLines(event.result, styled("dim", counter), setting.project);
       }
       case "waiting": {
-        // Over a range the same advice would come for every context.
-        const subject = event.awaited.kind === "signal" ? event.awaited.source.table : event.awaited.kind;
-        const isNew = advised.size < advised.add(subject).size;
-        return [waitingLine(event), ...(isNew ? waysToGoOn(event.awaited, setting) : [])];
+        const ways = waysToGoOn(event.awaited, setting).filter((way) => !advised.has(way));
+        for (const way of ways) advised.add(way);
+        return [waitingLine(event), ...indented(ways.map((way) => styled("dim", way)))];
       }
       case "output":
         return linesOf(event.text).map((line) => [styled("dim", `${event.key.table} | `), line]);

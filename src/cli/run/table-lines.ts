@@ -20,9 +20,12 @@ export function tableLines(result: TableResult, counter: Text, project: Project)
   return [headline, ...indented(details, 4)];
 }
 
-function remarkOn({ status, reason, tasks, milliseconds }: TableResult): Text {
-  if (status !== "passed") return reason ? `: ${reason}` : "";
+function remarkOn({ status, reason, tasks }: TableResult): Text {
+  const isToldBelow = tasks.some((task) => task.status === status && (status === "failed" || status === "errored"));
+  if (status !== "passed") return reason && !isToldBelow ? `: ${reason}` : "";
   const checks = tasks.filter(({ step }) => step === "check").length;
+  // The result's own time includes waiting for a turn.
+  const milliseconds = tasks.reduce((sum, task) => sum + (task.step === "wait" ? 0 : task.milliseconds), 0);
   return styled("dim", `  ${checks > 0 ? `${count(checks, "check")}, ` : ""}${describeTime(milliseconds)}`);
 }
 

@@ -3,9 +3,8 @@ import type { Awaited, RunEvent } from "../../model/event";
 import { describeKey, type SignalKey } from "../../model/signal";
 import type { Project } from "../../project/project";
 import type { GlobalFlags } from "../invocation";
-import { aligned } from "../terminal/grid";
 import { commandLine } from "../terminal/shell";
-import { indented, styled, type Text } from "../terminal/text";
+import { styled, type Text } from "../terminal/text";
 import { describeTime } from "./looks";
 
 export interface RunSetting {
@@ -29,22 +28,21 @@ export function waitingLine({ key, awaited, timeoutSeconds }: Extract<RunEvent, 
   ];
 }
 
-export function waysToGoOn(awaited: Awaited, setting: RunSetting): Text[] {
-  const ways = [
-    ...(awaited.kind === "signal" ? waysPastSensor(awaited.source, setting) : []),
-    ["wait less, or longer", "--sensor-timeout SECONDS"],
-  ];
-  return indented(aligned(ways.map(([aim, means]) => [styled("dim", `To ${aim}:`), means!])));
+export function waysToGoOn(awaited: Awaited, setting: RunSetting): string[] {
+  const past = awaited.kind === "signal" ? waysPastSensor(awaited.source, setting) : [];
+  return [...past, "To wait less or longer, pass --sensor-timeout SECONDS."];
 }
 
-function waysPastSensor({ table, context }: SignalKey, { project, flags, mode }: RunSetting): string[][] {
+function waysPastSensor({ table, context }: SignalKey, { project, flags, mode }: RunSetting): string[] {
   const pairs = Object.entries(context).flatMap(([key, value]) => ["--ctx", `${key}=${value}`]);
   const where = (["project", "env"] as const).flatMap((name) => (flags[name] ? [`--${name}`, flags[name]] : []));
-  const isOurs = project.table(table) !== undefined;
+  const isRun = mode.kind === "run";
+  const bySource = project.table(table)
+    ? isRun && "To run it first, pass --upstream."
+    : `If ${table} never gets a signal, list it under "external" in the config, and in no "sources".`;
   return [
-    ...(mode.kind === "run" && isOurs ? [["run it first", "--upstream"]] : []),
-    ...(mode.kind === "run" ? [["write and check without it, and give no signal", "--no-wait"]] : []),
-    ["vouch for it yourself", commandLine(["tollkeeper", "signals", "set", table, ...pairs, ...where])],
-    ...(isOurs ? [] : [["never wait for it", `list it under "external" in the config, and in no "sources"`]]),
-  ];
+    bySource,
+    isRun && "To write and check without it, and give no signal, pass --no-wait.",
+    `To vouch for it yourself: ${commandLine(["tollkeeper", "signals", "set", table, ...pairs, ...where])}`,
+  ].filter((way) => way !== false);
 }

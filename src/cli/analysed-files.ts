@@ -1,20 +1,25 @@
-import { analyseTemplate, type TemplatedLineage } from "../../lineage/templated";
-import type { Problem } from "../../model/problem";
-import { Refusal } from "../../model/refusal";
-import { CONFIG_FILE } from "../../project/files";
-import type { Project } from "../../project/project";
-import { dialectNamed } from "../../sql/dialect";
-import { templateVariables } from "../../templates/variables";
-import { diskFiles } from "../../workspace/disk";
-import type { GlobalFlags } from "../invocation";
-import { openFolder, projectRoot } from "../project";
-import { namedPaths, sqlFilesIn } from "../sql-files";
+import type { SchemaLookup } from "../lineage/columns/catalog";
+import { analyseTemplate, type TemplatedLineage } from "../lineage/templated";
+import type { Problem } from "../model/problem";
+import { Refusal } from "../model/refusal";
+import { CONFIG_FILE } from "../project/files";
+import type { Project } from "../project/project";
+import { dialectNamed } from "../sql/dialect";
+import type { NameDefaults } from "../sql/names";
+import { templateVariables } from "../templates/variables";
+import { diskFiles } from "../workspace/disk";
+import type { GlobalFlags } from "./invocation";
+import { openFolder, projectRoot } from "./project";
+import { namedPaths, sqlFilesIn } from "./sql-files";
 
 export interface AnalysedFile {
   readonly path: string;
   readonly text: string;
   /** Absent when the file cannot be read. */
   readonly lineage?: TemplatedLineage;
+  /** The columns of other tables, as far as the project tells them. */
+  readonly schema?: SchemaLookup;
+  readonly defaults?: NameDefaults;
   readonly problems: readonly Pick<Problem, "code" | "message" | "span">[];
 }
 
@@ -33,6 +38,9 @@ export function* analyseFiles(
     return content?.kind === "text" ? content.text : undefined;
   };
 
+  const schema: SchemaLookup = ({ key, otherKeys }) =>
+    [key, ...otherKeys].map((one) => project?.columnsOf(one)).find(Boolean);
+
   for (const path of project && named.length === 0 ? filesOf(project) : sqlFilesIn(root, named)) {
     const content = files.read(path);
     if (content.kind !== "text") {
@@ -42,15 +50,16 @@ export function* analyseFiles(
       continue;
     }
     const table = project?.tablesOf(path)[0];
+    const own = dialect === undefined ? project?.analyse(path)[0] : undefined;
     const lineage =
-      (dialect === undefined ? project?.analyse(path)[0]?.lineage : undefined) ??
+      own?.lineage ??
       analyseTemplate(content.text, {
         dialect: dialectNamed(dialect),
         variables: project?.variables(table, {}) ?? templateVariables({}),
         template: table?.settings.template,
         ...{ file: path, readFile, evaluate: true },
       });
-    yield { path, text: content.text, lineage, problems: lineage.problems };
+    yield { path, text: content.text, lineage, schema, defaults: own?.naming.defaults, problems: lineage.problems };
   }
 }
 

@@ -1,0 +1,48 @@
+import { Option } from "commander";
+import { preview as fetchPreview } from "../../gate/preview";
+import { Refusal } from "../../model/refusal";
+import { count } from "../../model/text";
+import type { PreviewRequest } from "../../project/preview";
+import type { Project } from "../../project/project";
+import type { Command } from "../command";
+import { contextOption, positiveInteger, type ContextFlags } from "../options";
+import { openSoundProject } from "../project";
+import { pathInProject } from "../sql-files";
+import { grid } from "../terminal/grid";
+import { styled } from "../terminal/text";
+
+export const preview: Command<ContextFlags & { cte?: string; limit: number }> = {
+  usage: "preview <table-or-file>",
+  summary: "Show the first rows of the query that feeds a write; never writes",
+  options: [
+    contextOption("execution context; repeatable"),
+    new Option("--cte <name>", "show this CTE instead"),
+    new Option("--limit <n>", "how many rows").argParser(positiveInteger).default(100),
+  ],
+  async perform(invocation, [name], { ctx, cte, limit }) {
+    const project = openSoundProject(invocation.flags);
+    const request = { subject: subjectNamed(project, name!), context: ctx, cte, limit };
+    const session = { signal: invocation.cancellation(), askPassword: invocation.editor?.askPassword };
+    const { columns, rows, truncated, sql } = await fetchPreview(project, { ...request, ...session });
+    const summary = truncated
+      ? `The first ${count(rows.length, "row")}; --limit shows more.`
+      : count(rows.length, "row");
+    return {
+      document: {
+        columns: columns.map((one) => one.name),
+        rows,
+        truncated,
+        kinds: columns.map((one) => one.kind),
+        sql,
+      },
+      lines: [...grid({ columns, rows }), styled("dim", summary)],
+    };
+  },
+};
+
+function subjectNamed(project: Project, name: string): PreviewRequest["subject"] {
+  const file = project.table(name) ? undefined : pathInProject(project.root, name);
+  if (file) return { file };
+  if (!project.table(name) && /\/|\.sql$/i.test(name)) throw new Refusal("usage", `There is no file ${name}.`);
+  return { table: name };
+}

@@ -1,0 +1,33 @@
+import { Refusal } from "../model/refusal";
+import { EngineError, type Rows } from "../model/session";
+import { placed } from "../project/plan/selection";
+import { planPreview, type PreviewRequest } from "../project/preview";
+import type { Project } from "../project/project";
+import { onConnection, type SessionOptions } from "./on-connection";
+
+export interface Preview extends Rows {
+  /** The query as the engine got it. */
+  readonly sql: string;
+}
+
+/** The first rows of a query. It takes no lock and leaves the store alone, and the engine is told to refuse any write. */
+export function preview(
+  project: Project,
+  request: PreviewRequest & SessionOptions & { readonly limit: number },
+): Promise<Preview> {
+  const { signal, limit } = request;
+  const plan = planPreview(project, request);
+  const longestFirst = plan.secrets.toSorted((one, other) => other.length - one.length);
+  const mask = (text: string): string => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
+  return onConnection(project, plan.connectionId, request, async (session) => {
+    try {
+      for (const sql of plan.setUp) await session.execute(sql, { signal });
+      const found = await session.query(plan.sql, { maxRows: limit, readOnly: true, signal });
+      const rows = found.rows.map((row) => row.map((value) => (typeof value === "string" ? mask(value) : value)));
+      return { ...found, rows, sql: mask(plan.sql) };
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error;
+      throw new Refusal("project", placed(project, plan.place(error.offset), mask(error.message)));
+    }
+  });
+}

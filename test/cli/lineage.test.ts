@@ -1,0 +1,47 @@
+import path from "node:path";
+import { expect, test } from "vitest";
+import { tollkeeper, tollkeeperJson } from "../support/cli";
+import { scratch } from "../support/scratch";
+import { sqliteProject } from "./projects";
+
+test("with no config it lists every SQL file, and warns of those that it cannot follow or read", async () => {
+  const root = scratch({
+    "a.sql": "\ufeffINSERT INTO t\r\nSELECT * FROM z JOIN b USING (id) WHERE day = '{{ ds }}'",
+    "sub/half.hql": "INSERT INTO u SELECT * FROM v\nWHERE (",
+    "latin1.sql": Buffer.from("SELECT '\xfc'", "latin1"),
+  });
+  const { code, json, stderr } = await tollkeeperJson(root, ["lineage"]);
+  expect(code).toBe(0);
+  expect(json.files).toEqual([
+    { path: "a.sql", sources: ["b", "z"], sinks: ["t"] },
+    { path: "latin1.sql", sources: [], sinks: [] },
+    { path: "sub/half.hql", sources: ["v"], sinks: ["u"] },
+  ]);
+  expect(stderr).toMatch(/latin1.sql:1:1: warning: .*UTF-8.*\nsub\/half.hql:2:7: warning: .*parse-failed/);
+  for (const file of ["latin1.sql", "gone.sql"]) {
+    expect(await tollkeeper(root, ["lineage", file])).toMatchObject({ code: 2, stderr: expect.stringContaining(file) });
+  }
+});
+
+test("--dialect decides how the SQL is read", async () => {
+  const root = scratch({ "a.sql": "SELECT * FROM `shop.orders`, dual" });
+  expect((await tollkeeperJson(root, ["lineage", "--dialect", "bigquery"])).json.files[0].sources).toEqual([
+    "dual",
+    "shop.orders",
+  ]);
+  expect((await tollkeeperJson(root, ["lineage", "--dialect", "mysql"])).json.files[0].sources).toEqual([
+    "shop.orders",
+  ]);
+});
+
+test("in a project, paths are the root's, params are filled in, and * is expanded from other files", async () => {
+  const files = {
+    "sql/a.sql": "CREATE TABLE a AS SELECT x + y AS n FROM raw",
+    "sql/b.sql": "CREATE TABLE b AS SELECT * FROM {{ params.from }}",
+  };
+  const root = sqliteProject([{ table: "a", file: "sql/a.sql" }], { params: { from: "a" } }, files);
+  const { json } = await tollkeeperJson(path.join(root, "sql"), ["lineage", "b.sql", "--columns"]);
+  const columns = [{ source: { table: "a", column: "n" }, sink: { table: "b", column: "n" } }];
+  expect(json.files).toEqual([{ path: "sql/b.sql", sources: ["a"], sinks: ["b"], columns }]);
+  expect((await tollkeeper(root, ["lineage", "sql/a.sql", "--columns"])).stdout).toContain("a.n  ← raw.x, raw.y");
+});
