@@ -7,8 +7,8 @@ import * as sqlparser from "@guanmingchiu/sqlparser-ts";
 import * as esbuild from "esbuild";
 
 const require = createRequire(import.meta.url);
-const ROUNDS = 3;
-const SECONDS_PER_ROUND = 0.5;
+const ROUNDS = 5;
+const SECONDS_PER_ROUND = 0.7;
 
 const [casesFile] = process.argv.slice(2);
 if (!casesFile) {

@@ -3,7 +3,7 @@ import type { Mention, Sink, TableUse, WriteEffect } from "./script-lineage";
 
 const STRENGTH: Readonly<Record<WriteEffect, number>> = { appends: 0, modifies: 1, replaces: 2 };
 
-/** What went into a table: the tables that its writes read. Temporary ones link on, and are followed only when asked. */
+/** What went into a table: the tables that its writes read. Temporary ones link on to their own inputs. */
 type Inputs = (TableUse | Inputs)[];
 
 interface Entry {
@@ -35,9 +35,9 @@ export class Ledger {
   readonly isWritten = (key: string): boolean => this.entries.has(key) || this.writtenEarlier.has(key);
 
   writtenKeys(): string[] {
-    return [
-      ...new Set([...this.writtenEarlier, ...[...this.entries].filter(([, entry]) => entry.runs).map(([key]) => key)]),
-    ];
+    const keys = [...this.writtenEarlier];
+    for (const [key, { runs }] of this.entries) if (runs && !this.writtenEarlier.has(key)) keys.push(key);
+    return keys;
   }
 
   /** Notes a statement's reads, and gives them as the inputs of its writes. `runs` is false in a routine never called. */
@@ -102,25 +102,21 @@ export class Ledger {
   }
 
   sinks(): Sink[] {
-    return [...this.entries.values()].map(
-      ({ use: { name, key, otherKeys, span }, inputs, effect, object, created, transient, runs }) => {
-        let reads: TableUse[] | undefined;
-        return {
-          name,
-          key,
-          otherKeys,
-          span,
-          effect,
-          object,
-          created,
-          transient,
-          onlyDefined: !runs,
-          get reads() {
-            return (reads ??= tablesOf(inputs));
-          },
-        };
-      },
-    );
+    return [...this.entries.values()].map(({ use, inputs, effect, object, created, transient, runs }) => {
+      const { name, key, otherKeys, span } = use;
+      return {
+        name,
+        key,
+        otherKeys,
+        span,
+        effect,
+        object,
+        created,
+        transient,
+        onlyDefined: !runs,
+        reads: tablesOf(inputs),
+      };
+    });
   }
 
   /** A write that reads its own target may well be looking for what is already there. */

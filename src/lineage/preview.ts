@@ -109,8 +109,7 @@ function standalone(
     .map((piece) => (typeof piece === "string" ? piece : tokens.source(piece.from, piece.to)))
     .join(" ");
   if (ctes.length === 0) return { sql: body, span, temporaries };
-  const keyword =
-    isRecursive && !script.dialect.transactSql && script.dialect.name !== "oracle" ? "WITH RECURSIVE" : "WITH";
+  const keyword = isRecursive && !script.dialect.quirks.includes("no-recursive-keyword") ? "WITH RECURSIVE" : "WITH";
   const definitions = ctes.map((cte) => tokens.source(cte.from, cte.to)).join(",\n");
   return {
     sql: `${keyword} ${definitions}\n${/^WITH\b/i.test(body) ? `SELECT * FROM (\n${body}\n) previewed` : body}`,

@@ -1,9 +1,9 @@
 import type { Span } from "../model/text";
 import { dialectNamed } from "../sql/dialect";
-import { identifierAt } from "../sql/parse/name";
+import { pathAt } from "../sql/expressions/lists";
 import { splitStatements } from "../sql/split";
-import { NAMEABLE } from "../sql/tokens/symbols";
 import { tokenize } from "../sql/tokens/tokenize";
+import type { Tokens } from "../sql/tokens/tokens";
 import { HOLE_PREFIX } from "../sql/tokens/words";
 import { analyseColumns } from "./columns/analyse";
 import type { LineageProblem, ScriptLineage } from "./script-lineage";
@@ -77,30 +77,40 @@ export function unseenTables(listed: readonly string[], ours: ScriptLineage, sta
     .map((entry) => entry.split(/::|\./).at(-1)!.toLowerCase());
   const seen = new Set(ours.mentions.map(({ name }) => name.parts.at(-1)!.text.toLowerCase()));
   const unseen = new Set(read.filter((name) => !seen.has(name) && name !== "dual" && !name.includes(HOLE_PREFIX)));
-  if (unseen.size === 0) return [];
-  const tokens = tokenize(text.slice(statement.start, statement.end), dialect);
+  const movesData = (): boolean =>
+    ours.script.statements.some(
+      ({ action, tokens, from }) => action.kind === "query" && overlaps(tokens.span(from), statement),
+    );
+  if (unseen.size === 0 || !movesData()) return [];
   const isAccountedFor = accountedFor(ours);
-  const problems: LineageProblem[] = [];
-  for (
-    let index = 0;
-    index < tokens.count && /^(\(|SELECT|WITH|INSERT|CREATE|UPDATE|DELETE|MERGE|REPLACE)$/.test(tokens.at(0));
-    index++
-  ) {
-    const startsRelation =
-      tokens.at(index) === "JOIN" || (tokens.at(index) === "FROM" && tokens.at(index - 1) !== "DISTINCT");
-    if (!startsRelation || !tokens.has(index + 1, NAMEABLE)) continue;
-    let last = index + 1;
-    while (tokens.at(last + 1) === ".") last += 2;
-    const name = identifierAt(tokens, last).text;
-    const span = { start: statement.start + tokens.start(index + 1), end: statement.start + tokens.end(last) };
-    if (tokens.at(last + 1) === "(" || isAccountedFor(span) || !unseen.delete(name.toLowerCase())) continue;
-    problems.push({
-      code: "lineage-incomplete",
-      message: `A second parser reads ${name} as a table, which the lineage lacks`,
-      span,
-    });
+  return selectedFrom(tokenize(text.slice(statement.start, statement.end), dialect)).flatMap(({ name, start, end }) => {
+    const span = { start: statement.start + start, end: statement.start + end };
+    if (isAccountedFor(span) || !unseen.delete(name.toLowerCase())) return [];
+    return [
+      {
+        code: "lineage-incomplete",
+        message: `A second parser reads ${name} as a table, which the lineage lacks`,
+        span,
+      },
+    ];
+  });
+}
+
+/** The plain names after a SELECT's own FROM and JOINs. */
+function selectedFrom(tokens: Tokens): (Span & { name: string })[] {
+  const names = [];
+  const selects = [false];
+  for (let index = 0; index < tokens.count; index++) {
+    const symbol = tokens.at(index);
+    if (symbol === "(") selects.push(false);
+    if (symbol === ")") selects.pop();
+    if (symbol === "SELECT") selects[selects.length - 1] = true;
+    const startsRelation = symbol === "JOIN" || (symbol === "FROM" && tokens.at(index - 1) !== "DISTINCT");
+    if (!startsRelation || !selects.at(-1) || !["name", "quoted"].includes(tokens.at(index + 1))) continue;
+    const { path, to } = pathAt(tokens, index + 1);
+    if (tokens.at(to) !== "(") names.push({ name: path.at(-1)!.text, ...tokens.span(index + 1, to) });
   }
-  return problems;
+  return names;
 }
 
 /** Places that we read as something other than a table: a column, a file, a trigger's rows, a hidden name. */

@@ -1,6 +1,6 @@
 import type { Dialect } from "../sql/dialect";
 import { foldCase } from "../sql/names";
-import { tablesIn } from "../sql/parse/change";
+import { tablesIn } from "../sql/parse/target";
 import type { Change, Clause, Cte, Expression, Query, Relation, TableRelation, With, Write } from "../sql/tree";
 
 /** What a walk reports. A name that a CTE in scope answers is never reported as a table. */

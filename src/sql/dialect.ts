@@ -1,3 +1,5 @@
+import { common, DIALECTS } from "./dialect-rules";
+
 /** `lower` and `upper` fold unquoted names and keep quoted ones; the other two ignore quotes. */
 export type CaseRule = "lower" | "upper" | "insensitive" | "sensitive";
 
@@ -55,232 +57,43 @@ export interface Dialect {
   readonly lateralAliases: boolean;
   /** `x -> …` is a function, not a step into JSON. */
   readonly lambdas: boolean;
+  /** `a.b` may be a field of the column `a`. */
+  readonly structPaths: boolean;
   /** `SELECT … INTO x` creates a table, rather than setting a variable. */
   readonly selectIntoTable: boolean;
   /** `FROM dual` reads nothing. */
   readonly dual: boolean;
+  readonly quirks: readonly Quirk[];
 }
 
-const STANDARD: Dialect = {
-  name: "standard",
-  nameQuotes: '"',
-  backslashEscapes: false,
-  dollarQuotes: false,
-  tripleQuotes: false,
-  rawStrings: false,
-  delimitedStrings: false,
-  nestedComments: false,
-  mysqlComments: false,
-  tableCase: "insensitive",
-  columnCase: "insensitive",
-  databaseIs: "catalog",
-  useSelects: "database",
-  pathNames: false,
-  fileRelations: false,
-  nestedRelations: false,
-  blocks: "routines",
-  declareSections: false,
-  transactSql: false,
-  cteSees: "earlier",
-  lateralAliases: false,
-  lambdas: false,
-  selectIntoTable: false,
-  dual: false,
-};
-
-const common: Dialect = {
-  ...STANDARD,
-  name: "common",
-  temporarySchema: "pg_temp",
-  nameQuotes: '"`',
-  backslashEscapes: "either",
-  dollarQuotes: true,
-  useSelects: "schema",
-  fileRelations: true,
-  client: "psql",
-  blocks: "anywhere",
-  lateralAliases: true,
-  lambdas: true,
-  selectIntoTable: true,
-  dual: true,
-};
-
-const postgres: Dialect = {
-  ...STANDARD,
-  name: "postgres",
-  dollarQuotes: true,
-  nestedComments: true,
-  tableCase: "lower",
-  columnCase: "lower",
-  defaultSchema: "public",
-  temporarySchema: "pg_temp",
-  client: "psql",
-  selectIntoTable: true,
-};
-
-const redshift: Dialect = {
-  ...postgres,
-  name: "redshift",
-  nestedRelations: true,
-  backslashEscapes: "either",
-  tableCase: "insensitive",
-  columnCase: "insensitive",
-  lateralAliases: true,
-};
-
-const duckdb: Dialect = {
-  ...STANDARD,
-  name: "duckdb",
-  dollarQuotes: true,
-  nestedComments: true,
-  defaultSchema: "main",
-  temporarySchema: "temp",
-  fileRelations: true,
-  client: "sqlite",
-  blocks: "none",
-  lateralAliases: true,
-  lambdas: true,
-};
-
-const sqlite: Dialect = {
-  ...STANDARD,
-  name: "sqlite",
-  nameQuotes: '"`[',
-  defaultSchema: "main",
-  temporarySchema: "temp",
-  client: "sqlite",
-  cteSees: "all",
-};
-
-const mysql: Dialect = {
-  ...STANDARD,
-  name: "mysql",
-  nameQuotes: "`",
-  backslashEscapes: true,
-  lineComment: "#",
-  mysqlComments: true,
-  tableCase: "sensitive",
-  databaseIs: "schema",
-  useSelects: "schema",
-  client: "mysql",
-  dual: true,
-};
-
-// Athena's DDL quotes with backticks.
-const trino: Dialect = { ...STANDARD, name: "trino", nameQuotes: '"`', useSelects: "schema", lambdas: true };
-
-const snowflake: Dialect = {
-  ...STANDARD,
-  name: "snowflake",
-  backslashEscapes: true,
-  dollarQuotes: true,
-  lineComment: "//",
-  tableCase: "upper",
-  columnCase: "upper",
-  defaultSchema: "PUBLIC",
-  client: "bang",
-  blocks: "anywhere",
-  declareSections: true,
-  cteSees: "itself",
-  lateralAliases: true,
-  lambdas: true,
-  dual: true,
-};
-
-const hive: Dialect = {
-  ...STANDARD,
-  name: "hive",
-  nameQuotes: "`",
-  backslashEscapes: true,
-  databaseIs: "schema",
-  defaultSchema: "default",
-  useSelects: "schema",
-  client: "bang",
-  blocks: "none",
-};
-
-const spark: Dialect = {
-  ...hive,
-  name: "spark",
-  dollarQuotes: true,
-  rawStrings: true,
-  nestedComments: true,
-  defaultDatabase: "spark_catalog",
-  temporarySchema: "global_temp",
-  fileRelations: true,
-  blocks: "anywhere",
-  lateralAliases: true,
-  lambdas: true,
-};
-
-const bigquery: Dialect = {
-  ...STANDARD,
-  name: "bigquery",
-  nameQuotes: "`",
-  backslashEscapes: true,
-  tripleQuotes: true,
-  lineComment: "#",
-  tableCase: "sensitive",
-  pathNames: true,
-  nestedRelations: true,
-  temporarySchema: "_session",
-  blocks: "anywhere",
-};
-
-const tsql: Dialect = {
-  ...STANDARD,
-  name: "tsql",
-  nameQuotes: '["',
-  nestedComments: true,
-  defaultSchema: "dbo",
-  client: "sqlcmd",
-  blocks: "anywhere",
-  transactSql: true,
-  cteSees: "itself",
-  selectIntoTable: true,
-};
-
-const oracle: Dialect = {
-  ...STANDARD,
-  name: "oracle",
-  delimitedStrings: true,
-  tableCase: "upper",
-  columnCase: "upper",
-  client: "sqlplus",
-  blocks: "anywhere",
-  declareSections: true,
-  cteSees: "itself",
-  dual: true,
-};
-
-const DIALECTS: ReadonlyMap<string, Dialect> = new Map(
-  Object.entries({
-    postgres,
-    postgresql: postgres,
-    greenplum: postgres,
-    materialize: postgres,
-    risingwave: postgres,
-    redshift,
-    duckdb,
-    sqlite,
-    mysql,
-    mariadb: mysql,
-    trino,
-    presto: { ...trino, name: "presto" },
-    athena: { ...trino, name: "athena" },
-    snowflake,
-    hive,
-    spark,
-    spark2: spark,
-    sparksql: spark,
-    databricks: { ...spark, name: "databricks", defaultDatabase: undefined },
-    bigquery,
-    tsql,
-    mssql: tsql,
-    fabric: tsql,
-    oracle,
-  }),
-);
+/** Habits of one or two engines. */
+export type Quirk =
+  /** Takes `[x]` for a name and `# x` for a comment, wherever they can be nothing else. */
+  | "guesses"
+  /** `#` and `?` are operators. */
+  | "symbol-operators"
+  /** `'x'` is a name where a name is due, and the text's end closes a comment. */
+  | "lax-quotes"
+  /** `@stage/path`, and `TABLE($name)`. */
+  | "stages"
+  /** `FROM STREAM t`. */
+  | "streams"
+  /** `SELECT alias: value`. */
+  | "leading-aliases"
+  /** `->` steps into JSON as well as making a lambda. */
+  | "json-arrows"
+  /** `CONVERT` takes no type first. */
+  | "converts-charsets"
+  /** WHERE and ON see the select list's aliases. */
+  | "early-aliases"
+  /** A selected call is named after its function. */
+  | "names-calls"
+  /** A rename to a bare name moves the table to the current schema. */
+  | "rename-moves"
+  /** The columns that CREATE TABLE … SELECT defines are matched to the query's by name. */
+  | "creates-by-name"
+  /** A recursive CTE must not say RECURSIVE. */
+  | "no-recursive-keyword";
 
 /** The names that have rules of their own. */
 export const DIALECT_NAMES: readonly string[] = [...DIALECTS.keys()];

@@ -128,10 +128,10 @@ export function applyWrite(tracer: Tracer, write: Write, rows: Shape): void {
   const modelled = (write.models ?? []).flatMap((model) =>
     catalog.blank(tracer.script.bindings.get(model.name)?.mention),
   );
-  const fields =
-    write.rows || rows.fields.length > 0
-      ? renamed(tracer, rows, declared, owner).fields
-      : [...modelled, ...declared.map((name) => tracer.define(name, [], owner))];
+  const isByPlace = write.rows !== undefined && !tracer.dialect.quirks.includes("creates-by-name");
+  const fields = isByPlace
+    ? renamed(tracer, rows, declared, owner).fields
+    : [...modelled, ...declared.map((name) => tracer.define(name, [], owner)), ...rows.fields];
   const keys = new Set(fields.map((field) => field.kind === "named" && field.key));
   // Hive defines its partition columns apart, with their types.
   const partitions = (write.partition ? splitAtCommas(tracer.tokens, write.partition) : [])

@@ -58,7 +58,9 @@ export function traceClauses(
   for (const { kind, expression } of clauses) {
     // Most engines apply WHERE and ON before the select list has named anything.
     const isEarly =
-      !dialect.lateralAliases && dialect.name !== "sqlite" && ["WHERE", "ON"].includes(tokens.at(expression.from - 1));
+      !dialect.lateralAliases &&
+      !dialect.quirks.includes("early-aliases") &&
+      ["WHERE", "ON"].includes(tokens.at(expression.from - 1));
     scope.aliases = isEarly ? new Map<string, Column>() : aliases;
     if (kind === "filter") tracer.filterBy(expression, scope);
     else if (kind === "other") traceSubqueries(tracer, expression, scope);
@@ -127,9 +129,7 @@ function nameOfExpression(tracer: Tracer, value: TokenRange, place: number): Ide
   const { tokens, dialect } = tracer;
   const { path, to } = pathAt(tokens, value.from);
   const isCall = tokens.at(to) === "(" && tokens.at(tokens.after(to)) !== "operator";
-  return isCall && ["postgres", "redshift"].includes(dialect.name)
-    ? path.at(-1)!
-    : tracer.impliedName(`_col${place}`, value);
+  return isCall && dialect.quirks.includes("names-calls") ? path.at(-1)! : tracer.impliedName(`_col${place}`, value);
 }
 
 function traceStar(tracer: Tracer, star: StarItem, scope: Scope, owner: string | undefined): readonly Field[] {

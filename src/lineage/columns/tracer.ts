@@ -109,8 +109,7 @@ export class Tracer {
     const qualifier = this.qualify(path.slice(0, -1), scope);
     if (qualifier)
       return this.refer(path[qualifier.length]!, scope.qualified(qualifier.range, path[qualifier.length]!));
-    const { lambdas, pathNames, name } = this.dialect;
-    if (path.length === 1 || lambdas || pathNames || name === "hive")
+    if (path.length === 1 || this.dialect.structPaths)
       return this.refer(path[0]!, scope.unqualified(path[0]!, mayBeRow));
     // Here a struct's field needs brackets, so this is a qualifier that names nothing.
     return this.refer(path.at(-1)!, [origin(null, path.at(-1)!.text)]);

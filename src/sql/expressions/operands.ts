@@ -200,7 +200,7 @@ class OperandReader {
     if (call === "CONVERT" || call === "TRY_CONVERT") {
       const isType = dialect.mysqlComments
         ? tokens.at(index - 1) === ","
-        : isFirst && dialect.name !== "oracle" && dialect.name !== "postgres";
+        : isFirst && !dialect.quirks.includes("converts-charsets");
       return isType ? this.value(this.afterArgument(index)) : undefined;
     }
     const standsAlone = (isFirst || tokens.at(index - 1) === ",") && [",", ")", "("].includes(tokens.at(index + 1));
@@ -215,7 +215,7 @@ class OperandReader {
   private isLambdaArrow(index: number): boolean {
     const { dialect } = this.source;
     if (this.tokens.at(index) !== "->" || !dialect.lambdas || this.groups.length === 0) return false;
-    const alsoStepsIntoJson = dialect.name === "duckdb" || dialect.name === "common";
+    const alsoStepsIntoJson = dialect.quirks.includes("json-arrows");
     return !alsoStepsIntoJson || !["string", "number"].includes(this.tokens.at(index + 1));
   }
 

@@ -84,7 +84,7 @@ export function readValue(tokens: Tokens, { from, to }: TokenRange, dialect: Dia
   const last = to - 1;
   const leads = dialect.transactSql
     ? tokens.at(from + 1) === "="
-    : dialect.name === "duckdb" && tokens.at(from + 1) === ":";
+    : dialect.quirks.includes("leading-aliases") && tokens.at(from + 1) === ":";
   if (leads && (tokens.has(from, NAMEABLE) || tokens.at(from) === "string")) return named({ from: from + 2, to }, from);
   if (last - from >= 2 && tokens.at(last - 1) === "AS") return named({ from, to: last - 1 }, last);
   if (tokens.at(last) === ")" && tokens.at(tokens.partner(last) - 1) === "AS") {

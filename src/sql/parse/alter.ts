@@ -86,7 +86,7 @@ function parseNewName(cursor: Cursor, old: Name): Name | undefined {
 
 /** A bare new name stays in the old one's schema, except on the engines that move it to the current one. */
 function besides({ dialect }: Cursor, old: Name, name: Name): Name {
-  const moves = ["mysql", "snowflake", "hive"].includes(dialect.name);
+  const moves = dialect.quirks.includes("rename-moves");
   return name.parts.length > 1 || moves ? name : { ...name, parts: [...old.parts.slice(0, -1), ...name.parts] };
 }
 

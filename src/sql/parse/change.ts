@@ -1,4 +1,3 @@
-import { foldCase } from "../names";
 import { NAMEABLE, WORD } from "../tokens/symbols";
 import type {
   Assignment,
@@ -6,7 +5,6 @@ import type {
   Clause,
   Expression,
   Identifier,
-  Name,
   Query,
   Relation,
   TableRelation,
@@ -19,6 +17,7 @@ import { parseInsert, parseOneRow, takeBrackets } from "./insert";
 import { expectTable, identifierAt, identifiersIn } from "./name";
 import { parseRelation, parseRelations } from "./relation";
 import { parseClause } from "./select";
+import { findTable, tablesIn } from "./target";
 
 /** INSERT, UPDATE, DELETE or MERGE, if one starts here. */
 export function parseChange(cursor: Cursor): Change | undefined {
@@ -227,40 +226,4 @@ function parseTail(cursor: Cursor, clauses: Clause[]): Expression | undefined {
     if (cursor.take("RETURNING")) returning = parseList(cursor);
     else if (!parseClause(cursor, clauses)) return returning;
   }
-}
-
-/** The tables that can be written through these relations, a subquery's among them. */
-export function tablesIn(relations: readonly Relation[]): TableRelation[] {
-  return relations.flatMap((relation, position) => {
-    if (relation.kind === "table") return [relation];
-    if (relation.kind === "group") return tablesIn(relation.relations);
-    const isTarget = position === 0 && relation.kind === "derived";
-    return isTarget && relation.query.kind === "select" ? tablesIn(relation.query.relations).slice(0, 1) : [];
-  });
-}
-
-/** The relation that a target's name refers to: by its alias, or else by being the same name. */
-function findTable(
-  { dialect }: Cursor,
-  relations: readonly Relation[],
-  { parts }: Pick<Name, "parts">,
-): TableRelation | undefined {
-  const fold = (part: Identifier | undefined): string | undefined => part && foldCase(part, dialect.columnCase);
-  const named = relations.flatMap((relation) =>
-    tablesIn([relation])
-      .slice(0, relation.kind === "derived" ? 1 : undefined)
-      .map((table) => ({ table, alias: relation.kind === "derived" ? relation.alias : table.alias })),
-  );
-  const byAlias = parts.length === 1 ? named.find(({ alias }) => fold(alias) === fold(parts[0])) : undefined;
-  const isSameName = ({ name }: TableRelation): boolean =>
-    parts.every((part, index) =>
-      [undefined, fold(part)].includes(fold(name.parts[name.parts.length - parts.length + index])),
-    );
-  // Only T-SQL takes an aliased table for the target of its name; elsewhere that is a self-join.
-  const isDistinctSchema = ({ name }: TableRelation): boolean =>
-    !dialect.transactSql && !dialect.mysqlComments && name.parts.length !== parts.length;
-  return (
-    byAlias ??
-    named.find(({ table, alias }) => isSameName(table) && !isDistinctSchema(table) && (!alias || dialect.transactSql))
-  )?.table;
 }

@@ -2,13 +2,14 @@ import { NAMEABLE } from "../tokens/symbols";
 import type { TokenRange } from "../tokens/tokens";
 import type { Change, Clause, Expression, Query, Relation, Write } from "../tree";
 import { startsClause, startsQuery, startsStatement } from "./boundaries";
-import { parseAssignments, parseOutput, skipModifiers, tablesIn } from "./change";
+import { parseAssignments, parseOutput, skipModifiers } from "./change";
 import type { Cursor } from "./cursor";
 import { parseExpression, parseGroup, parseList, parseUntil } from "./expression";
 import { expectTable, identifierAt } from "./name";
 import { parseQuery } from "./query";
 import { parseRelation } from "./relation";
 import { parseClause, parseSelect } from "./select";
+import { tablesIn } from "./target";
 
 type Draft = { -readonly [Key in keyof Write]: Write[Key] };
 

@@ -90,8 +90,7 @@ function parsePrimary(cursor: Cursor, clauses: Clause[]): Relation | undefined {
 
 /** Whether the word is a keyword before a relation, and no table's name. */
 function isPrefix(cursor: Cursor): boolean {
-  if (cursor.peek() === "STREAM" && cursor.dialect.name !== "databricks" && cursor.dialect.name !== "spark")
-    return false;
+  if (cursor.peek() === "STREAM" && !cursor.dialect.quirks.includes("streams")) return false;
   return cursor.peek(1) === "(" || (cursor.has(NAMEABLE, 1) && !startsClause(cursor, cursor.index + 1));
 }
 
@@ -100,7 +99,7 @@ function parseNamed(cursor: Cursor): Relation | undefined {
   const from = cursor.index;
   if (cursor.peek() === "TABLE" && cursor.peek(1) === "(") return parseTableCall(cursor);
   const isStage = cursor.peek() === "variable" && cursor.word()[0] === "@" && !dialect.transactSql;
-  if (isStage || (cursor.peek() === "string" && dialect.name !== "sqlite")) {
+  if (isStage || (cursor.peek() === "string" && !dialect.quirks.includes("lax-quotes"))) {
     do cursor.index++;
     while (tokens.touches(cursor.index) && !cursor.atEnd() && cursor.peek() !== "," && cursor.peek() !== "(");
     if (cursor.peek() === "(") cursor.skip();
@@ -140,7 +139,7 @@ function parseTableCall(cursor: Cursor): Relation {
   const close = cursor.tokens.partner(from + 1);
   if (
     close === from + 3 &&
-    (cursor.peek(2) === "string" || (cursor.peek(2) === "variable" && cursor.dialect.name === "snowflake"))
+    (cursor.peek(2) === "string" || (cursor.peek(2) === "variable" && cursor.dialect.quirks.includes("stages")))
   ) {
     return tableNamed(parseSpelledName(cursor), from, cursor.index);
   }

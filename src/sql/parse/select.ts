@@ -134,7 +134,8 @@ function parseInto(cursor: Cursor): Write | undefined {
   const { dialect } = cursor;
   const setsVariable =
     !dialect.transactSql && (cursor.procedural || !dialect.selectIntoTable || cursor.peek() === "variable");
-  const isPsqlName = cursor.peek() === "variable" && dialect.name === "postgres" && !cursor.procedural;
+  const isPsqlName =
+    cursor.peek() === "variable" && dialect.client === "psql" && cursor.word()[0] === ":" && !cursor.procedural;
   if ((setsVariable && !isPsqlName && cursor.peek() !== "TEMP") || /^(OUT|DUMP)FILE$/.test(cursor.word())) {
     cursor.takeWord(/^STRICT$/);
     do {

@@ -141,7 +141,7 @@ class Scanner {
         if (this.conditionalCodeStart < 0 || text[at + 1] !== "/") return this.mark("*", at);
         return this.directive(this.conditionalCodeStart, at + 2);
       case "#":
-        if (dialect.lineComment === "#" || (dialect.name === "common" && matchAt(HASH_COMMENT, text, at)))
+        if (dialect.lineComment === "#" || (dialect.quirks.includes("guesses") && matchAt(HASH_COMMENT, text, at)))
           return lineEnd(text, at);
         break;
       case "[":
@@ -174,7 +174,7 @@ class Scanner {
 
   /** With no dialect given, `[x]` is a name wherever it cannot be a subscript or an array. */
   private isBracketedName(at: number): boolean {
-    if (this.dialect.name !== "common" || !isWordStart(this.text.charCodeAt(at + 1))) return false;
+    if (!this.dialect.quirks.includes("guesses") || !isWordStart(this.text.charCodeAt(at + 1))) return false;
     const before = this.tokens.at(this.tokens.count - 1);
     return [".", "FROM", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "AS"].includes(before);
   }
@@ -182,6 +182,7 @@ class Scanner {
   private opener(code: number, at: number): number {
     if (this.open.length === MAX_BRACKET_DEPTH) {
       this.fault(`Brackets nest deeper than the limit of ${MAX_BRACKET_DEPTH}`, at, at + 1);
+      // All from the outermost open bracket on becomes one token, which no parser looks into.
       this.tokens.count = this.open[0]!;
       this.tokens.push(
         CODES.operator,
@@ -229,7 +230,7 @@ class Scanner {
     let end = blockCommentEnd(this.text, at, this.dialect.nestedComments);
     if (end === UNCLOSED && this.options.quotesEndWithLine) end = markEnd(this.text, "*/", at + 2);
     if (end !== UNCLOSED) return this.text[at + 2] === "+" ? this.directive(at, end) : end;
-    if (this.dialect.name === "sqlite") return this.text.length;
+    if (this.dialect.quirks.includes("lax-quotes")) return this.text.length;
     this.fault("This comment is never closed", at, at + 2);
     // As a token, it reaches the engine, which refuses it.
     return this.push(CODES.operator, at, this.text.length);

@@ -64,7 +64,7 @@ export function irregularWordAt(
   }
   const path = next === ":" && dialect.client === "bang" && matchAt(FILE_URL, text, start);
   if (path) return { symbol: "string", end: start + path.length };
-  if (next === ":" && text[end - 1] === "_" && dialect.name === "postgres") {
+  if (next === ":" && text[end - 1] === "_" && dialect.client === "psql" && !dialect.lambdas) {
     const variable = matchAt(PSQL_VARIABLE, text, end);
     if (variable) return { symbol: "name", end: end + variable.length, isClientText: true };
   }
@@ -89,7 +89,7 @@ function wordEnd(text: string, from: number, dialect: Dialect, delimiter: string
 }
 
 function allowsHash(dialect: Dialect): boolean {
-  return dialect.lineComment !== "#" && dialect.name !== "postgres";
+  return dialect.lineComment !== "#" && !dialect.quirks.includes("symbol-operators");
 }
 
 /** A string or a quoted name. Its prefix, if it has one, lies between `start` and `quote`. */
@@ -131,7 +131,7 @@ export function variableAt(
       return text[at] === "$" ? rest("variable", at + 1) : undefined;
     }
     case "@": {
-      const stage = dialect.name === "snowflake" && matchAt(STAGE, text, at);
+      const stage = dialect.quirks.includes("stages") && matchAt(STAGE, text, at);
       if (stage) return { symbol: "variable", end: at + stage.length };
       return isWordChar(next) || next === 64 ? rest("variable", at + (next === 64 ? 2 : 1)) : undefined;
     }
@@ -140,7 +140,7 @@ export function variableAt(
     case "&":
       return dialect.declareSections && (isWordChar(next) || next === 38) ? rest("variable", at + 2) : undefined;
     case "?":
-      return dialect.name === "postgres" ? undefined : { symbol: "variable", end: at + 1 };
+      return dialect.quirks.includes("symbol-operators") ? undefined : { symbol: "variable", end: at + 1 };
     case ":":
       return colonVariableAt(text, at, dialect, enclosing);
     default:

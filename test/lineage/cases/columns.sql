@@ -38,6 +38,8 @@ UPDATE t SET (p, q) = (SELECT x, y FROM a WHERE a.i = t.i)
 WITH gone AS (DELETE FROM live RETURNING x) INSERT INTO t SELECT * FROM gone
 
 -- # mysql
+-- Defined columns stand beside the selected ones: a.x>x
+CREATE TABLE t (id int) SELECT x FROM a
 -- VALUES in an upsert is the proposed row: a.x>i a.x>n
 INSERT INTO t (i) SELECT x FROM a ON DUPLICATE KEY UPDATE n = VALUES(i)
 
