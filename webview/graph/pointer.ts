@@ -14,15 +14,16 @@ function listenToCards(stage: Stage, send: Send): void {
     stage.select((target as Element).closest<HTMLElement>(".card")?.dataset.id);
 
   // Cards lie over the canvas, which must still pan and zoom from under them.
+  const surface = canvas.container()!.querySelector("canvas")!;
   let dragged = false;
   canvas.on("dragpan", () => (dragged = true));
   cards.element.addEventListener("mousedown", (event) => {
     dragged = false;
-    if (event.button === 0) canvas.container()?.dispatchEvent(new MouseEvent(event.type, event));
+    if (event.button === 0) surface.dispatchEvent(new MouseEvent(event.type, event));
   });
   cards.element.addEventListener("wheel", (event) => {
     event.preventDefault();
-    canvas.container()?.dispatchEvent(new WheelEvent(event.type, event));
+    surface.dispatchEvent(new WheelEvent(event.type, event));
   });
 
   cards.element.addEventListener("contextmenu", selectCardAt);
