@@ -1,5 +1,5 @@
 import { runProject, type ProjectRunOptions } from "../../gate/project-run";
-import type { RunEvent } from "../../model/event";
+import type { RunEvent, TableResult } from "../../model/event";
 import { EXIT, type Outcome } from "../command";
 import type { Invocation } from "../invocation";
 import { openProject } from "../project";
@@ -9,7 +9,10 @@ import { liveProgress } from "./progress";
 import { summaryLines } from "./summary";
 
 /** Runs the gate, and tells the user and the editor what happens as it goes. */
-export async function runReported(invocation: Invocation, options: ProjectRunOptions): Promise<Outcome> {
+export async function runReported(
+  invocation: Invocation,
+  options: ProjectRunOptions,
+): Promise<Outcome & { readonly results: readonly TableResult[] }> {
   const { flags, report, editor } = invocation;
   const started = performance.now();
   const project = openProject(flags);
@@ -27,5 +30,5 @@ export async function runReported(invocation: Invocation, options: ProjectRunOpt
   const results = await running.finally(() => progress?.stop());
   report.print(summaryLines(results, options.mode, performance.now() - started));
   const exitCode = results.some(({ failsRun }) => failsRun) ? EXIT.saidNo : EXIT.fine;
-  return { document: runDocument(results), exitCode };
+  return { document: runDocument(results), exitCode, results };
 }
