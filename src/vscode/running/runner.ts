@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { RunEvent } from "../../model/event";
 import type { CliOutcome, CliRequest, OpenProject, Runner, TableProgress } from "../services";
-import { unsavedDocuments } from "../workspace/edits";
+import { save, unsavedDocuments } from "../workspace/edits";
 import { runCli } from "./cli-process";
 import { passwordSource } from "./passwords";
 import { runProgress } from "./progress";
@@ -47,7 +47,7 @@ export function createRunner({ secrets }: vscode.ExtensionContext, log: vscode.L
   async function execute(project: OpenProject, request: CliRequest): Promise<CliOutcome> {
     if (!vscode.workspace.isTrusted) return { kind: "refused", reason: "usage", message: UNTRUSTED };
     for (const document of unsavedDocuments(project.root)) {
-      if (await document.save()) continue;
+      if (await save(document)) continue;
       return { kind: "refused", reason: "usage", message: `${document.fileName} could not be saved, so nothing ran.` };
     }
     if (request.token?.isCancellationRequested) return { kind: "cancelled" };

@@ -39,7 +39,7 @@ function lens(range: vscode.Range, title: string, command: string, target: Targe
 
 function tableLenses(range: vscode.Range, target: Target): vscode.CodeLens[] {
   return [
-    ...(vscode.workspace.isTrusted ? [lens(range, "$(play) Run with DQ gate", "runWithDqGate", target)] : []),
+    ...(vscode.workspace.isTrusted ? [lens(range, "$(play)\u00a0Run with DQ gate", "runWithDqGate", target)] : []),
     lens(range, "Show lineage", "showLineage", target),
   ];
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../../model/refusal";
 import type { Place } from "../../model/text";
 import { CONFIG_FILE } from "../../project/files";
 import type { OpenProject } from "../services";
+import { save } from "./edits";
 
 /** The keys that lead to a place in a config. */
 export function jsonPathOf({ model }: OpenProject, { file, span }: Place): JSONPath {
@@ -27,7 +28,7 @@ export async function setInConfig(project: OpenProject, path: JSONPath, value: u
       content,
     );
   }
-  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save())) {
+  if (!(await vscode.workspace.applyEdit(edit)) || !(await save(document))) {
     throw new Refusal("project", `${document.fileName} could not be changed.`);
   }
 }

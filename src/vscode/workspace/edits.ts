@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { findProjectRoot } from "../../workspace/load";
 import { isConfigDocument, isSqlDocument } from "./documents";
 import { isWithin, pathIn } from "./paths";
+
+const OTHER_SAVE_MILLISECONDS = 5000;
 
 /** Busy folders that hold nothing of a project's. */
 const NOISE = /(^|\/)(\.git|\.tollkeeper|node_modules)(\/|$)/;
@@ -20,6 +23,15 @@ export function unsavedDocuments(root: string): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(
     (document) => document.isDirty && document.uri.scheme === "file" && isWithin(root, document.fileName),
   );
+}
+
+/** Says whether the document ended up saved. */
+export async function save(document: vscode.TextDocument): Promise<boolean> {
+  if (await document.save()) return true;
+  // VS Code declines while a save of its own is under way, as it is at the start of a test run.
+  for (const deadline = Date.now() + OTHER_SAVE_MILLISECONDS; document.isDirty && Date.now() < deadline;)
+    await sleep(50);
+  return !document.isDirty;
 }
 
 /** Reports each change to a file under `root`: with the editor's text, or with `undefined` for "see the disk". */
