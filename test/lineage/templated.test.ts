@@ -63,7 +63,17 @@ test("a dbt model has holes, and no error", () => {
       "{% if is_incremental() %}WHERE day > (SELECT max(day) FROM {{ this }}){% endif %}",
   );
   expect(reads).toEqual({ "raw.b": "raw.b" });
-  expect(new Set(reported.map(([code]) => code))).toEqual(new Set(["template-unresolved"]));
+  expect(reported.map(([code, at]) => `${code} ${at}`)).toEqual([
+    "template-unresolved {{ ref('a') }}",
+    "template-unresolved {{ this }}",
+  ]);
+});
+
+test("a call that spans lines is named without its arguments", () => {
+  const { problems } = analyse("SELECT * FROM {{ newest(\n  'a',\n  'b'\n) }}");
+  expect(problems.map(({ message }) => message)).toEqual([
+    "The template hides a table that is read: newest(…) is not known.",
+  ]);
 });
 
 test.each([

@@ -16,7 +16,7 @@ function texts(source, options?) {
 test.each([
   ["{{ params.schema }}.t_{{ ds }} ${nope}", ["shop.t_? ?"]],
   ["{{ params.secret }} {{ params.day }} {{ params.day|upper }}", ["? d_? ?"]],
-  ["{{ config(materialized='table') }} {{ ref('a') }} {{ 1|custom }}", ["? ? ?"]],
+  ["{{ config(materialized='table') }} {{ ref('a') }} {{ 1|custom }}", [" ? ?"]],
   ["{{ 'raw_' ~ env }} {{ params.nope|default('d') }} {{ ds|upper|default('d') }}", ["raw_? d ?"]],
   ["{% macro m(d) %} FROM t WHERE {{ d }} {% endmacro %}{{ m(ds)|trim }}", ["FROM t WHERE ?"]],
   ["{{ ['a', nope]|join(', ') }}", ["a, ?"]],

@@ -1,3 +1,4 @@
+import type { Span } from "../../model/text";
 import { Fault } from "../error";
 import type { Expression, ExpressionOf } from "../syntax/tree";
 import { bind, PythonObject, Unknown, type Callable, type Value } from "../values/value";
@@ -8,13 +9,13 @@ import { innerScope, type Scope } from "./run";
 
 const IS_MACRO = Symbol("is a macro of the template");
 const STEPS_PER_CALL = 10;
+const LONGEST_QUOTED_CALL = 80;
 
 export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"call">, scope: Scope): Value {
   const { budget } = scope.run;
   const value = evaluate(target, scope);
   const missing = unknownAmong([value], [target], scope);
-  // For a function such as dbt's `ref`, the whole call says best what is missing.
-  if (missing) return target.kind === "name" ? new Unknown([textAt(span, scope)], "derived") : missing;
+  if (missing) return target.kind === "name" ? undefinedCall(textAt(target.span, scope), span, scope) : missing;
   const callee = value instanceof PythonObject ? value.call?.bind(value) : value;
   if (typeof callee !== "function") throw new Fault(`${textAt(target.span, scope)} is not a function.`);
   const given = argumentsOf(list, scope);
@@ -24,6 +25,14 @@ export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"ca
   const result = callee(given, budget);
   if (typeof result === "string") budget.allocate(result.length);
   return result;
+}
+
+function undefinedCall(name: string, span: Span, scope: Scope): Value {
+  // dbt's `config` prints nothing, so it hides no SQL.
+  if (name === "config" && scope.run.guesswork) return "";
+  // For a function such as dbt's `ref`, a short call says best what is missing.
+  const call = textAt(span, scope);
+  return new Unknown([call.length > LONGEST_QUOTED_CALL || call.includes("\n") ? `${name}(…)` : call], "derived");
 }
 
 /** A macro may give an argument a default, or never use it. A sketch also keeps an unknown item in a list. */
