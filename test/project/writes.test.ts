@@ -59,7 +59,18 @@ test("a table with no write has nothing for a backend to stage", () => {
 
 test("a psql script's error shows the command to use", () => {
   const [{ message }] = onPostgres("\\timing\nDELETE FROM t").problems();
-  expect(message).toContain('"command": ["psql", "-v", "ON_ERROR_STOP=1", "-f", "t.sql"]');
+  expect(message).toContain('"command": ["psql", "-v", "ON_ERROR_STOP=1", "-f", "t.sql", "<database URL>"]');
+});
+
+test("the suggested command runs every file of the list, and sets the variables that they do not", () => {
+  const files = {
+    "a.sql": "\\set days 7\nSELECT :'version' AS n, :days \\gset\nCREATE TABLE t AS SELECT :n, 1::int",
+    "b.sql": "DELETE FROM t",
+  };
+  const [{ message }] = pipeline([{ table: "t", file: ["a.sql", "b.sql"] }], files, POSTGRES).problems();
+  expect(message).toContain(
+    `"ON_ERROR_STOP=1", "-v", "version=<value>", "-f", "a.sql", "-f", "b.sql", "<database URL>"]`,
+  );
 });
 
 test("a mismatch by search_path gives both full names", () => {

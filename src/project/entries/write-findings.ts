@@ -2,6 +2,7 @@ import { finding, type Finding } from "../../config/finding";
 import type { Place } from "../../model/text";
 import { displayName } from "../../sql/names";
 import type { Lineage } from "../table";
+import { suggestedCommand } from "./client-command";
 import type { Declaration } from "./declaration";
 import type { Target } from "./own-sink";
 import { lineageFindings, type Analysed } from "./scripts";
@@ -75,19 +76,12 @@ function notRerunnable({ declaration, name, scripts, target }: Write): Finding[]
   return [finding("not-rerunnable", target.sink?.place ?? declaration.placeOf("write"), message)];
 }
 
-const CLIENT_COMMANDS: Readonly<Record<string, (file: string) => string[]>> = {
-  psql: (file) => ["psql", "-v", "ON_ERROR_STOP=1", "-f", file],
-  sqlite: (file) => ["sqlite3", "-bail", "<database file>", `.read ${file}`],
-  mysql: (file) => ["mysql", "-e", `source ${file}`],
-};
-
 function clientSyntax({ declaration, scripts }: Write): Finding[] {
   if (declaration.settings.command || declaration.isSpoiled("command")) return [];
-  const commandFor = CLIENT_COMMANDS[declaration.naming.dialect.client ?? ""] ?? ((file) => ["<client>", file]);
   return scripts.flatMap(({ source, lineage }) => {
     const [span] = lineage.clientSyntax;
     if (!span) return [];
-    const command = commandFor(source.inline ? "<file>" : source.file).map((argument) => JSON.stringify(argument));
+    const command = suggestedCommand(scripts, declaration.naming.dialect).map((argument) => JSON.stringify(argument));
     const message =
       `Only a command-line client understands this, so it cannot be sent to the database. ` +
       `Run the script through the client, with "command": [${command.join(", ")}] beside "file".`;
