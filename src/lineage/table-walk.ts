@@ -17,7 +17,8 @@ export class TableWalk {
   /** The innermost CTE of each name is last. */
   private readonly ctes = new Map<string, Cte[]>();
   /** The relations' names in scope, kept only where `FROM t, t.items` is legal. */
-  private readonly rangeNames: string[] = [];
+  private readonly rangeNames = new Set<string>();
+  private readonly rangeOrder: string[] = [];
 
   constructor(
     private readonly dialect: Dialect,
@@ -25,7 +26,7 @@ export class TableWalk {
   ) {}
 
   query(query: Query): void {
-    const outerNames = this.rangeNames.length;
+    const outerNames = this.rangeOrder.length;
     switch (query.kind) {
       case "select":
         for (const relation of query.relations) this.relation(relation, undefined);
@@ -46,7 +47,7 @@ export class TableWalk {
       case "change":
         this.change(query);
     }
-    if (this.dialect.nestedRelations) this.rangeNames.length = outerNames;
+    while (this.rangeOrder.length > outerNames) this.rangeNames.delete(this.rangeOrder.pop()!);
   }
 
   expression(expression: Expression): void {
@@ -157,12 +158,15 @@ export class TableWalk {
     const parts = relation.kind === "table" ? relation.name.parts : [];
     // After `FROM sales.sales`, the name `sales.orders` still means a table.
     const name = relation.alias ?? (parts.at(-1)?.text === parts.at(-2)?.text ? undefined : parts.at(-1));
-    if (name) this.rangeNames.push(name.text.toLowerCase());
+    const folded = name?.text.toLowerCase();
+    if (folded === undefined || this.rangeNames.has(folded)) return;
+    this.rangeNames.add(folded);
+    this.rangeOrder.push(folded);
   }
 
   private unnestsColumn({ name: { parts } }: TableRelation): boolean {
     const [first, second] = parts;
     if (!this.dialect.nestedRelations || !second || second.start === first!.start) return false;
-    return this.rangeNames.lastIndexOf(first!.text.toLowerCase()) >= 0;
+    return this.rangeNames.has(first!.text.toLowerCase());
   }
 }

@@ -107,7 +107,7 @@ function isControlFlow(tokens: Tokens, word: number): boolean {
   if (tokens.at(word) === "LOOP" || tokens.at(word) === "REPEAT") return tokens.at(word + 1) !== "(";
   for (let index = word + 1; !tokens.has(index, TERMINATOR); index = tokens.after(index)) {
     if (tokens.at(index) === "THEN" || tokens.at(index) === "DO") return true;
-    if (tokens.at(index) === "," || tokens.at(index) === "CASE" || tokens.at(index) === "IF") break;
+    if (tokens.at(index) === "," || tokens.at(index) === "CASE" || LOOPS_AND_IF.includes(tokens.at(index))) break;
   }
   return false;
 }

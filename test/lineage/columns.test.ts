@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { analyseColumns, indirectOrigins } from "../../src/lineage/columns/analyse";
-import { columnNamesOf, rangesAt } from "../../src/lineage/columns/at-offset";
+import { rangesAt } from "../../src/lineage/columns/at-offset";
 import { originsOf } from "../../src/lineage/columns/column";
 import { analyse, casesIn, edges, words } from "./cases";
 
@@ -67,7 +67,7 @@ test("a reference to a column that the schema lacks still names its table", () =
 test("half-typed SQL has the relations of its own query and of the outer ones in scope", () => {
   const sql = "WITH c AS (SELECT 1 AS n) SELECT (SELECT o. FROM orders o) FROM c";
   const ranges = rangesAt(columnsOf(sql, { schema: () => ["id"] }), sql.indexOf("o. ") + 2);
-  expect(ranges.map((range) => [range.name.text, columnNamesOf(range)])).toEqual([
+  expect(ranges.map((range) => [range.name.text, range.shape.fields.map(({ name }) => name)])).toEqual([
     ["o", ["id"]],
     ["c", ["n"]],
   ]);

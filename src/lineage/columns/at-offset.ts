@@ -8,7 +8,3 @@ export function rangesAt({ scopes }: ColumnLineage, offset: number): Range[] {
   const innermost = scopes.findLast(({ span }) => spanContains(span, offset));
   return [...(innermost?.scope.outwards() ?? [])].flatMap(({ ranges }) => ranges);
 }
-
-export function columnNamesOf({ shape }: Range): string[] {
-  return shape.fields.flatMap((field) => (field.kind === "named" ? [field.name] : []));
-}

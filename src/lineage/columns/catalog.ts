@@ -24,7 +24,7 @@ export interface Content {
   readonly table: Mention;
   readonly columns: Map<string, Named & { column: Hop }>;
   readonly open: Open[];
-  readonly filters: Column[];
+  filters: readonly Column[];
   /** The keys of all its columns in order, if the script creates it and they can all be told. */
   order: string[] | undefined;
 }
@@ -45,7 +45,7 @@ export class Catalog {
     if (table.kind === "temporary") {
       if (!content) return unknownShape();
       const named = content.order?.map((key) => content.columns.get(key)!) ?? [...content.columns.values()];
-      return { fields: [...content.open, ...named], fallbacks: [], filters: [...content.filters] };
+      return { fields: [...content.open, ...named], fallbacks: [], filters: content.filters };
     }
     const fields = this.columnNames(table)?.map((name): Named => ({
       kind: "named",
@@ -96,7 +96,9 @@ export class Catalog {
 
   add(table: Mention, fields: readonly Field[], filters: readonly Column[]): void {
     const content = this.contentOf(table);
-    content.filters.push(...filters);
+    // One node, which later writes leave as it is, so that a read need not copy it.
+    if (filters.length > 0)
+      content.filters = [{ kind: "hop", name: "", span: table.span, inputs: [...content.filters, ...filters] }];
     for (const field of fields) if (field.kind === "named") this.addColumn(content, field);
     this.addOpen(
       content,

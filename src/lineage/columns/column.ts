@@ -44,3 +44,8 @@ export function originsOf(columns: readonly Column[]): Origin[] {
 function identityOf({ table, column }: Origin): string {
   return `${table?.key ?? ""}\n${column.toLowerCase()}`;
 }
+
+/** `push(...more)` overflows the stack once an expression has some hundred thousand operands. */
+export function append(columns: Column[], more: readonly Column[]): void {
+  for (const column of more) columns.push(column);
+}

@@ -1,7 +1,7 @@
 import { splitAtCommas, tupleItems } from "../../sql/expressions/lists";
 import type { Cte, Identifier, Query, SetOperation, Values } from "../../sql/tree";
 import { traceChange } from "./change";
-import type { Column } from "./column";
+import { append, type Column } from "./column";
 import { findIn, type Scope } from "./scope";
 import { traceSelect } from "./select";
 import { byPosition, columnsOf, EMPTY_SHAPE, type Field, type Named, type Open, type Shape } from "./shape";
@@ -155,12 +155,12 @@ function traceValues(tracer: Tracer, query: Values, outer: Scope | undefined, ow
       const inputs = (places[place] ??= []);
       const isLiteral =
         value.to === value.from + 1 && (tokens.at(value.from) === "number" || tokens.at(value.from) === "string");
-      if (!isLiteral) inputs.push(...tracer.inputs(value, scope));
+      if (!isLiteral) append(inputs, tracer.inputs(value, scope));
     });
   }
   const keyword = { from: query.from, to: query.from + 1 };
   const fields = places.map((inputs, place) =>
     tracer.define(tracer.impliedName(`column${place + 1}`, keyword), inputs, owner),
   );
-  return { ...EMPTY_SHAPE, fields, filters: scope.filters };
+  return { ...EMPTY_SHAPE, fields, filters: [bundle(scope.filters, tokens.span(query.from, query.to))] };
 }

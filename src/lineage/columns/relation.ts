@@ -1,4 +1,5 @@
 import type { Identifier, Join, Relation, TableRelation } from "../../sql/tree";
+import { append } from "./column";
 import { renamed, traceQuery } from "./query";
 import { traceReshaped } from "./reshape";
 import { findIn, Scope, type Range } from "./scope";
@@ -13,7 +14,7 @@ export function addRelations(tracer: Tracer, relations: readonly Relation[], sco
       const inner = new Scope(scope, tracer.keyOf);
       addRelations(tracer, relation.relations, inner);
       scope.ranges.push(...inner.ranges);
-      scope.filters.push(...inner.filters);
+      append(scope.filters, inner.filters);
       scope.fields = joined(tracer, scope, inner.fields, relation.join);
     } else addRange(tracer, rangeOf(tracer, relation, scope), scope, relation.join);
   }
@@ -21,7 +22,7 @@ export function addRelations(tracer: Tracer, relations: readonly Relation[], sco
 
 export function addRange(tracer: Tracer, range: Range, scope: Scope, join?: Join): void {
   scope.ranges.push(join?.onlyFilters ? { ...range, isHidden: true } : range);
-  scope.filters.push(...range.shape.filters);
+  append(scope.filters, range.shape.filters);
   if (!range.isHidden) scope.fields = joined(tracer, scope, range.shape.fields, join);
 }
 

@@ -3,12 +3,12 @@ import { readValue, type ValueItem } from "../../sql/expressions/select-list";
 import { identifierAt } from "../../sql/parse/name";
 import type { TokenRange } from "../../sql/tokens/tokens";
 import type { Identifier, Reshaped } from "../../sql/tree";
-import type { Column } from "./column";
+import { append, type Column } from "./column";
 import { addRange, rangeOf } from "./relation";
 import type { Scope } from "./scope";
 import { traceValue } from "./select";
 import { open, without, type Field, type Shape } from "./shape";
-import type { Tracer } from "./tracer";
+import { bundle, type Tracer } from "./tracer";
 
 /** PIVOT, UNPIVOT and MATCH_RECOGNIZE: the input's columns, less those used up, and new ones made from those. */
 export function traceReshaped(tracer: Tracer, relation: Reshaped, outer: Scope): Shape {
@@ -21,7 +21,11 @@ export function traceReshaped(tracer: Tracer, relation: Reshaped, outer: Scope):
   const added = trace(tracer, relation, scope);
   const used = relation.kind === "match" ? [] : tracer.references.slice(seen);
   const keys = new Set(used.flatMap(({ name }) => [true, false].map((quoted) => tracer.keyOf({ text: name, quoted }))));
-  return { fields: [...without(input.shape.fields, keys), ...added], fallbacks: [], filters: scope.filters };
+  return {
+    fields: [...without(input.shape.fields, keys), ...added],
+    fallbacks: [],
+    filters: [bundle(scope.filters, tracer.tokens.span(relation.from, relation.to))],
+  };
 }
 
 /** The tokens after one word, up to the next of some others. */
@@ -100,7 +104,7 @@ function traceUnpivot(tracer: Tracer, { body, alias }: Reshaped, scope: Scope): 
   for (const { value } of isStatement
     ? itemsOf(tracer, { from: body.from + 1, to: into.from })
     : listedValues(tracer, body)) {
-    tupleItems(tokens, value).forEach((column, place) => inputs[place]?.push(...tracer.inputs(column, scope)));
+    tupleItems(tokens, value).forEach((column, place) => append(inputs[place] ?? [], tracer.inputs(column, scope)));
   }
   return [
     // A label is a column's name, not its value.

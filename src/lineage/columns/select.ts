@@ -5,7 +5,7 @@ import type { TokenRange } from "../../sql/tokens/tokens";
 import { HOLE_PREFIX } from "../../sql/tokens/words";
 import type { Clause, Expression, Identifier, Select } from "../../sql/tree";
 import { applyWrite } from "./change";
-import type { Column } from "./column";
+import { append, type Column } from "./column";
 import { addRelations } from "./relation";
 import { findIn, type Scope } from "./scope";
 import { columnsOf, MAX_WIDTH, open, origin, without, type Field, type Named, type Shape } from "./shape";
@@ -107,7 +107,7 @@ export function traceList(tracer: Tracer, list: Expression, scope: Scope, owner:
     }
   }
   scope.aliases = aliases;
-  if (distinctOn) scope.filters.push(...tracer.inputs(distinctOn, scope));
+  if (distinctOn) append(scope.filters, tracer.inputs(distinctOn, scope));
   return fields;
 }
 

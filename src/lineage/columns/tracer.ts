@@ -6,7 +6,7 @@ import type { TokenRange, Tokens } from "../../sql/tokens/tokens";
 import type { Cte, Expression, Identifier, Query } from "../../sql/tree";
 import type { ResolvedScript } from "../resolved-script";
 import type { Catalog } from "./catalog";
-import type { Column, Hop } from "./column";
+import { append, type Column, type Hop } from "./column";
 import { traceQuery } from "./query";
 import { Scope, type Range } from "./scope";
 import { columnsOf, origin, type Named, type Shape } from "./shape";
@@ -78,7 +78,7 @@ export class Tracer {
     const inputs: Column[] = [];
     // Loops, here and in the select list: nested queries recurse through both, and a callback costs stack.
     for (const operand of operandsOf(range, { tokens, dialect, subqueries })) {
-      for (const column of this.columnsBehind(operand, scope)) inputs.push(column);
+      append(inputs, this.columnsBehind(operand, scope));
     }
     return inputs;
   }
@@ -102,7 +102,7 @@ export class Tracer {
   }
 
   filterBy(expression: Expression, scope: Scope): void {
-    for (const column of this.inputs(this.prepare(expression), scope)) scope.filters.push(column);
+    append(scope.filters, this.inputs(this.prepare(expression), scope));
   }
 
   resolve(path: readonly Identifier[], scope: Scope, mayBeRow = false): Column[] {

@@ -84,6 +84,8 @@ function parsePrimary(cursor: Cursor, clauses: Clause[]): Relation | undefined {
     case "{":
       // ODBC's `{ oj a LEFT JOIN b … }`.
       if (cursor.word(1) === "OJ") return parseJoinGroup(cursor, clauses, 2);
+      break;
+    default:
   }
   return parseNamed(cursor);
 }

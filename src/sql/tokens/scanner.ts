@@ -1,7 +1,7 @@
 import type { Dialect } from "../dialect";
 import { MAX_BRACKET_DEPTH } from "../limits";
 import { backslashCommandAt, clientLineAt, copyRowsEnd, type ClientLine } from "./client-commands";
-import { blockCommentEnd, lineEnd, markEnd, matchAt, UNCLOSED } from "./quotes";
+import { blockCommentEnd, lineEnd, matchAt, UNCLOSED } from "./quotes";
 import { CODES, hashStep, TERMINATOR, WORD, wordCode, type Sym } from "./symbols";
 import { Tokens } from "./tokens";
 import {
@@ -227,8 +227,7 @@ class Scanner {
       this.conditionalCodeStart = at;
       return at + conditional.length;
     }
-    let end = blockCommentEnd(this.text, at, this.dialect.nestedComments);
-    if (end === UNCLOSED && this.options.quotesEndWithLine) end = markEnd(this.text, "*/", at + 2);
+    const end = blockCommentEnd(this.text, at, this.dialect.nestedComments);
     if (end !== UNCLOSED) return this.text[at + 2] === "+" ? this.directive(at, end) : end;
     if (this.dialect.quirks.includes("lax-quotes")) return this.text.length;
     this.fault("This comment is never closed", at, at + 2);
