@@ -6,7 +6,7 @@ import { printerFor, type Printer } from "./terminal/printer";
 export interface GlobalFlags {
   readonly project?: string;
   readonly env?: string;
-  readonly format?: "text" | "json";
+  readonly format?: "text" | "json" | "sarif";
 }
 
 /** A command's surroundings. */
@@ -20,11 +20,15 @@ export interface Invocation {
   cancellation(): AbortSignal;
 }
 
+export function printsDocument({ format = "text" }: GlobalFlags): boolean {
+  return format !== "text";
+}
+
 export function invocationWith(flags: GlobalFlags, editor: EditorLink | undefined): Invocation {
   const errors = printerFor(process.stderr);
   return {
     flags,
-    report: flags.format === "json" ? errors : printerFor(process.stdout),
+    report: printsDocument(flags) ? errors : printerFor(process.stdout),
     errors,
     editor,
     cancellation: () => AbortSignal.any([interruption(errors), ...(editor ? [editor.cancelled] : [])]),

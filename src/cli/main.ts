@@ -2,7 +2,7 @@ import { CommanderError } from "commander";
 import { messageOf, Refusal } from "../model/refusal";
 import { EXIT, type Outcome } from "./command";
 import { linkToEditor } from "./editor-link";
-import { invocationWith, type GlobalFlags, type Invocation } from "./invocation";
+import { invocationWith, printsDocument, type GlobalFlags, type Invocation } from "./invocation";
 import { createParser, type Request } from "./program";
 import { linesOf, renderJson, styled } from "./terminal/text";
 
@@ -22,6 +22,9 @@ async function execute(args: readonly string[]): Promise<number> {
   if (!request) return EXIT.fine;
   const invocation = invocationWith(flags, flags.ipc ? linkToEditor() : undefined);
   if (request instanceof Refusal) return refuse(invocation, request);
+  if (flags.format === "sarif" && !request.command.givesSarif) {
+    return refuse(invocation, new Refusal("usage", "Only check takes --format sarif."));
+  }
   try {
     return await conclude(invocation, await request.command.perform(invocation, request.operands, request.flags));
   } catch (error) {
@@ -44,7 +47,7 @@ function parse(args: readonly string[]): { flags: GlobalFlags & { ipc?: boolean 
 }
 
 async function conclude({ flags, report, editor }: Invocation, outcome: Outcome): Promise<number> {
-  if (flags.format === "json") printJson(outcome.document);
+  if (printsDocument(flags)) printJson(outcome.document);
   else report.print(outcome.lines ?? []);
   await editor?.send({ type: "result", document: outcome.document });
   return outcome.exitCode ?? EXIT.fine;

@@ -9,6 +9,7 @@ import { lineage } from "./commands/lineage";
 import { preview } from "./commands/preview";
 import { run } from "./commands/run";
 import { signals } from "./commands/signals";
+import { task } from "./commands/task";
 
 const COMMANDS: readonly (Command | CommandGroup)[] = [
   init,
@@ -18,6 +19,7 @@ const COMMANDS: readonly (Command | CommandGroup)[] = [
   audit,
   preview,
   signals,
+  task,
   connections,
   exportGroup,
 ];
@@ -44,7 +46,13 @@ export function createParser(onRequest: (request: Request) => void): Parser {
     .helpCommand("help [command]", "show help for a command")
     .option("--project <dir>", "the project's folder (default: the nearest with a config)")
     .option("--env <name>", "one of the config's environments (default: $TOLLKEEPER_ENV)")
-    .addOption(new Option("--format <format>", "json prints one document on stdout").choices(["text", "json"]))
+    .addOption(
+      new Option("--format <format>", "json, or for check sarif, prints one document").choices([
+        "text",
+        "json",
+        "sarif",
+      ]),
+    )
     .addOption(new Option("--ipc").hideHelp())
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })

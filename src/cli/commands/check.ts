@@ -1,4 +1,6 @@
+import { pathToFileURL } from "node:url";
 import { Option } from "commander";
+import { toSarif } from "../../export/sarif";
 import type { Severity } from "../../model/problem";
 import { count } from "../../model/text";
 import { EXIT, type Command } from "../command";
@@ -9,6 +11,7 @@ export const check: Command<{ strict?: boolean }> = {
   usage: "check",
   summary: "Report the project's problems, without a database",
   options: [new Option("--strict", "exit 1 on a warning too")],
+  givesSarif: true,
   perform({ flags }, _, { strict }) {
     const project = openProject(flags);
     const problems = project.problems().map((problem): PlacedProblem => {
@@ -19,7 +22,7 @@ export const check: Command<{ strict?: boolean }> = {
     const found = [count(amount("error"), "error"), count(amount("warning"), "warning"), `${amount("info")} info`];
     const summary = `${count(project.tables().length, "table")}: ${problems.length > 0 ? found.join(", ") : "no problems"}.`;
     return {
-      document: { problems },
+      document: flags.format === "sarif" ? toSarif(project, pathToFileURL(project.root).href) : { problems },
       lines: [...problems.map(problemLine), summary],
       exitCode: amount("error") > 0 || (strict && amount("warning") > 0) ? EXIT.saidNo : EXIT.fine,
     };

@@ -1,7 +1,7 @@
 import { Option } from "commander";
-import type { ProjectRunOptions } from "../../gate/project-run";
 import { contextOption, positiveInteger, sensorOptions, takeOverOption } from "../options";
 import type { ContextFlags, SensorFlags } from "../options";
+import type { ReportedRun } from "./reported-run";
 
 /** What `run` and `audit` both take. */
 export interface GateFlags extends ContextFlags, SensorFlags {
@@ -10,6 +10,7 @@ export interface GateFlags extends ContextFlags, SensorFlags {
   readonly strict?: boolean;
   readonly jobs?: number;
   readonly takeOver?: boolean;
+  readonly junit?: string;
 }
 
 export const GATE_OPTIONS: readonly Option[] = [
@@ -20,10 +21,11 @@ export const GATE_OPTIONS: readonly Option[] = [
   new Option("--jobs <n>", "how many tables may run at once (default: 4)").argParser(positiveInteger),
   ...sensorOptions(),
   takeOverOption(),
+  new Option("--junit <file>", "also write the results as a JUnit report"),
 ];
 
-export function gateRequest(tables: readonly string[], flags: GateFlags): Omit<ProjectRunOptions, "mode"> {
-  const { upstream, downstream, strict, jobs, takeOver } = flags;
+export function gateRequest(tables: readonly string[], flags: GateFlags): Omit<ReportedRun, "mode"> {
+  const { upstream, downstream, strict, jobs, takeOver, junit } = flags;
   const waiting = { sensorTimeoutSeconds: flags.sensorTimeout, pokeIntervalSeconds: flags.pokeInterval };
-  return { tables, upstream, downstream, strict, jobs, takeOver, context: flags.ctx, ...waiting };
+  return { tables, upstream, downstream, strict, jobs, takeOver, junit, context: flags.ctx, ...waiting };
 }

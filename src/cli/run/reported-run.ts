@@ -1,34 +1,50 @@
+import { randomUUID } from "node:crypto";
+import { lineageReporter } from "../../export/openlineage/reporter";
 import { runProject, type ProjectRunOptions } from "../../gate/project-run";
 import type { RunEvent, TableResult } from "../../model/event";
 import { EXIT, type Outcome } from "../command";
 import type { Invocation } from "../invocation";
 import { openProject } from "../project";
+import { warningLine } from "../terminal/text";
 import { runDocument } from "./document";
+import { junitFile } from "./junit-file";
 import { narrator } from "./narration";
 import { liveProgress } from "./progress";
 import { summaryLines } from "./summary";
 
+export interface ReportedRun extends ProjectRunOptions {
+  /** Where to write a JUnit report. */
+  readonly junit?: string;
+}
+
 /** Runs the gate, and tells the user and the editor what happens as it goes. */
 export async function runReported(
   invocation: Invocation,
-  options: ProjectRunOptions,
+  options: ReportedRun,
 ): Promise<Outcome & { readonly results: readonly TableResult[] }> {
   const { flags, report, editor } = invocation;
   const started = performance.now();
   const project = openProject(flags);
+  const { runId = randomUUID() } = options;
+  const writeJunit = options.junit === undefined ? undefined : junitFile(options.junit);
+  const lineage = lineageReporter(project, options.mode, runId);
   const signal = invocation.cancellation();
   const narrate = narrator({ project, flags, mode: options.mode });
   const progress = report.isLive ? liveProgress(report, signal) : undefined;
 
   function onEvent(event: RunEvent): void {
     void editor?.send(event);
+    lineage?.follow(event);
     progress?.follow(event);
     (progress ?? report).print(narrate(event));
   }
 
-  const running = runProject(project, { ...options, signal, onEvent, askPassword: editor?.askPassword });
+  const running = runProject(project, { ...options, runId, signal, onEvent, askPassword: editor?.askPassword });
   const results = await running.finally(() => progress?.stop());
   report.print(summaryLines(results, options.mode, performance.now() - started));
+  writeJunit?.(results);
+  const unheard = await lineage?.close();
+  if (unheard) invocation.errors.print([warningLine(`The OpenLineage collector missed events: ${unheard}.`)]);
   const exitCode = results.some(({ failsRun }) => failsRun) ? EXIT.saidNo : EXIT.fine;
   return { document: runDocument(results), exitCode, results };
 }

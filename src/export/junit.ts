@@ -1,0 +1,55 @@
+import XmlBuilder from "fast-xml-builder";
+import type { TableResult, TaskResult } from "../model/event";
+import { describeKey } from "../model/signal";
+
+/** What XML 1.0 cannot hold, even escaped. */
+const NOT_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
+
+/** One suite for each table and context, and one case for each task. Like the JSON output, it has no sample rows. */
+export function toJunit(results: readonly TableResult[]): string {
+  const builder = new XmlBuilder({
+    ignoreAttributes: false,
+    attributeNamePrefix: "@",
+    format: true,
+    suppressEmptyNode: true,
+    suppressBooleanAttributes: false,
+  });
+  const testsuite = results.map((result) => ({
+    "@name": describeKey(result),
+    ...totals(result.tasks),
+    testcase: result.tasks.map((task) => testCase(task, result)),
+  }));
+  const testsuites = { "@name": "tollkeeper", ...totals(results.flatMap(({ tasks }) => tasks)), testsuite };
+  const document = { "?xml": { "@version": "1.0", "@encoding": "UTF-8" }, testsuites };
+  return builder.build(document).replace(NOT_XML, "\ufffd");
+}
+
+function totals(tasks: readonly TaskResult[]): object {
+  const amount = (wanted: TaskResult["status"]): number => tasks.filter(({ status }) => status === wanted).length;
+  return {
+    "@tests": tasks.length,
+    "@failures": amount("failed"),
+    "@errors": amount("errored"),
+    "@skipped": amount("skipped"),
+    "@time": tasks.reduce((sum, task) => sum + task.milliseconds, 0) / 1000,
+  };
+}
+
+function testCase(task: TaskResult, table: TableResult): object {
+  const { id, status, milliseconds, position, sql } = task;
+  const message = task.error ?? task.details ?? status;
+  const fault = { "@message": message, "#text": [message, sql].filter(Boolean).join("\n\n") };
+  return {
+    "@name": id,
+    "@classname": describeKey(table),
+    "@time": milliseconds / 1000,
+    ...(position && { "@file": position.file, "@line": position.line }),
+    ...{
+      passed: {},
+      warned: { "system-out": `warning: ${message}` },
+      failed: { failure: fault },
+      errored: { error: fault },
+      skipped: { skipped: { "@message": table.reason ?? table.status } },
+    }[status],
+  };
+}

@@ -1,0 +1,74 @@
+import { openConnection } from "../../connections/open";
+import { analyseColumns, indirectOrigins } from "../../lineage/columns/analyse";
+import { originsOf, type Origin } from "../../lineage/columns/column";
+import type { DatabaseIdentity } from "../../model/connection";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+
+export interface Dataset {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export interface Datasets {
+  readonly own: Dataset;
+  readonly inputs: readonly Dataset[];
+  /** The other lasting tables that its SQL writes. */
+  readonly others: readonly Dataset[];
+}
+
+export function datasetsOf(project: Project, table: ProjectTable): Datasets {
+  const named = namer(project, table);
+  const sensed = project.links(table.name).sensors.flatMap((sensor) => project.table(sensor.table) ?? []);
+  const listed = table.declaredSources?.filter(({ key }) => !sensed.some((source) => source.key === key)) ?? [];
+  const inputs = [
+    ...[...table.lineage.sources, ...listed].map(({ key }) => named(key)),
+    ...(table.declaredSources ? sensed.map((source) => namer(project, source)(source.key)) : []),
+  ];
+  const others = table.lineage.sinks.filter(({ key, lasting }) => lasting && key !== table.key);
+  return {
+    own: named(table.key),
+    inputs: [...new Map(inputs.map((input) => [JSON.stringify(input), input])).values()],
+    others: others.map(({ key }) => named(key)),
+  };
+}
+
+/** The body of the column lineage facet. A column whose owner cannot be told is left out. */
+export function columnLineageOf(project: Project, table: ProjectTable): object | undefined {
+  const traced = project
+    .analyseTable(table)
+    .map(({ lineage }) => analyseColumns(lineage.script, { schema: ({ key }) => project.columnsOf(key) }));
+  const written = traced.flatMap(({ outputs }) => outputs).filter((output) => output.table.key === table.key);
+  const outputs = written.length > 0 || !table.settings.writeMode ? written : [traced.at(-1)?.result ?? []].flat();
+  const named = namer(project, table);
+  const inputFields = (origins: readonly Origin[], type: string): object[] =>
+    origins.flatMap(({ table: source, column }) =>
+      source && column !== "*" ? { ...named(source.key), field: column, transformations: [{ type }] } : [],
+    );
+
+  const hops = outputs.flatMap(({ columns }) => columns).filter(({ name }) => name !== "*" && name !== "");
+  const fields = [...new Set(hops.map(({ name }) => name))].map((name) => {
+    const origins = originsOf(hops.filter((hop) => hop.name === name));
+    return [name, { inputFields: inputFields(origins, "DIRECT") }] as const;
+  });
+  if (fields.length === 0) return undefined;
+  return { fields: Object.fromEntries(fields), dataset: inputFields(outputs.flatMap(indirectOrigins), "INDIRECT") };
+}
+
+/** Names tables on this table's connection as OpenLineage's conventions do. */
+function namer(project: Project, { settings }: ProjectTable): (key: string) => Dataset {
+  const { database: identity } = openConnection(project.connectionSettings(settings.connectionId), project);
+  const namespace = namespaceOf(identity);
+  const hasThreeParts = ["postgres", "trino", "snowflake"].includes(identity.engine);
+  return (key) => {
+    const lacksDatabase = hasThreeParts && identity.database !== undefined && key.split(".").length === 2;
+    return { namespace, name: lacksDatabase ? `${identity.database}.${key}` : key };
+  };
+}
+
+/** There is no convention for SQLite, and Spark's tables go by Hive's. */
+function namespaceOf({ engine, host = "", port, path }: DatabaseIdentity): string {
+  if (path !== undefined) return `${engine}:${path}`;
+  if (engine === "snowflake") return `snowflake://${host.replace(/\.snowflakecomputing\.com$/, "")}`;
+  return `${engine === "spark" ? "hive" : engine}://${host}:${port}`;
+}

@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import type { TableResult, TaskResult } from "../../model/event";
+import { signalId, type SignalKey } from "../../model/signal";
+import type { Project } from "../../project/project";
+import { columnLineageOf, datasetsOf } from "./datasets";
+
+export type EventType = "START" | "RUNNING" | "COMPLETE" | "FAIL" | "ABORT";
+
+export interface Occasion {
+  readonly type: EventType;
+  readonly time: Date;
+  readonly runId: string;
+  readonly key: SignalKey;
+  /** An audit reads its table and writes nothing. */
+  readonly isAudit: boolean;
+  readonly result?: TableResult;
+}
+
+const SPEC = "https://openlineage.io/spec";
+const PRODUCER = `urn:tollkeeper:${PACKAGE_VERSION}`;
+
+/** The same UUID in every process that works on this table for this run. */
+export function lineageRunId(runId: string, key: SignalKey): string {
+  const hex = createHash("sha256")
+    .update(`${runId}\n${signalId(key)}`)
+    .digest("hex");
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+}
+
+/** G8: it carries counts and our own reasons, and never rows, SQL or an engine's words. */
+export function runEvent(project: Project, { type, time, runId, key, isAudit, result }: Occasion): object {
+  const table = project.table(key.table)!;
+  const { own, inputs, others } = datasetsOf(project, table);
+  const assertions = result?.tasks.filter(({ step, status }) => step === "check" && status !== "skipped") ?? [];
+  const quality = assertions.length > 0 && {
+    dataQualityAssertions: facet("1-1-0", "DataQualityAssertionsDatasetFacet", {
+      assertions: assertions.map(assertion),
+    }),
+  };
+  const columns = type === "COMPLETE" && !isAudit && columnLineageOf(project, table);
+  const lineage = columns && { columnLineage: facet("1-2-0", "ColumnLineageDatasetFacet", columns) };
+  const failure = type === "FAIL" && {
+    errorMessage: facet("1-0-1", "ErrorMessageRunFacet", { message: result?.reason ?? "", programmingLanguage: "SQL" }),
+  };
+  return {
+    eventType: type,
+    eventTime: time.toISOString(),
+    producer: PRODUCER,
+    schemaURL: `${SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent`,
+    run: { runId, facets: { ...failure } },
+    job: {
+      namespace: project.env.OPENLINEAGE_NAMESPACE || "default",
+      name: isAudit ? `${key.table}.audit` : key.table,
+    },
+    inputs: isAudit ? [{ ...own, inputFacets: { ...quality } }] : inputs,
+    outputs: isAudit ? [] : [{ ...own, facets: { ...lineage, ...quality } }, ...others],
+  };
+}
+
+function assertion({ subject, status, violations }: TaskResult): object {
+  return {
+    assertion: subject,
+    success: status === "passed",
+    ...(status !== "passed" && { severity: status === "warned" ? "warn" : "error" }),
+    ...(violations !== undefined && { params: { violations } }),
+  };
+}
+
+function facet(version: string, name: string, body: object): object {
+  return { _producer: PRODUCER, _schemaURL: `${SPEC}/facets/${version}/${name}.json#/$defs/${name}`, ...body };
+}
