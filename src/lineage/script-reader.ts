@@ -167,7 +167,11 @@ export class ScriptReader {
     if (role === "maintain" || role === "alter" || isTemporary) return undefined;
     if (name.hiddenBy === "template")
       this.unresolved.push({ span: name.span, role: role === "read" ? "read" : "write" });
-    else this.incomplete("Part of this table's name is missing, or is a variable", name.span);
+    else
+      this.incomplete(
+        `Which table ${displayName(name)} means cannot be told: part of its name is a variable, or is missing`,
+        name.span,
+      );
     if (role !== "read") this.hideWrites();
     return undefined;
   }
