@@ -208,8 +208,16 @@ describe("a column", () => {
       "v · column of x",
       "x.v",
       "  ← t.v",
-      "  ← x = -n",
+      "  ← x.v = -n",
       "    ← u.n",
+    ]));
+
+  test("of a recursive CTE shows each expression once", () =>
+    check({ "x.sql": "WITH RECURSIVE r (n) AS (SELECT 1 UNION SELECT n * 2 FROM r) SELECT -n AS $0v FROM r" }, [
+      "v · column",
+      "v = -n",
+      "  ← r.n = 1",
+      "  ← r.n = n * 2",
     ]));
 
   test("is followed through a star over a table whose columns are not known", () =>
@@ -250,7 +258,7 @@ describe("a column", () => {
       `CREATE TABLE t${n} AS SELECT v + 1 AS v FROM t${n + 1}`,
     ]);
     const { content } = await hover({ ...Object.fromEntries(chain), "x.sql": "SELECT 1 FROM t0 ORDER BY $0v" });
-    expect(asRead(content).at(-2).trim()).toBe("← t7.v = v + 1 ← …");
+    expect(asRead(content).at(-2).trim()).toBe("← t7.v = v + 1");
   });
 
   test("keeps markup in its expression inside code", async () => {

@@ -20,9 +20,11 @@ export interface Step {
 export function trailOf(codebase: Codebase, column: Column, most: number): Step {
   const steps: Step[] = [{ column, from: [], hidden: 0 }];
   const followed = new Set<string>();
+  const isShown = (one: Column): boolean => steps.some((step) => idOf(codebase, step.column) === idOf(codebase, one));
   for (const step of steps) {
     if (followed.size === followed.add(idOf(codebase, step.column)).size) continue;
-    const inputs = explain(codebase, step);
+    // A recursive CTE, or a value that is used twice, would show the same expression again.
+    const inputs = explain(codebase, step).filter((input) => input.kind !== "computed" || !isShown(input));
     const shown = inputs.slice(0, most - steps.length);
     step.from.push(...shown.map((input) => ({ column: input, from: [], hidden: 0 })));
     step.hidden = inputs.length - shown.length;
@@ -54,9 +56,16 @@ function changing(codebase: Codebase, columns: readonly Column[]): Column[] {
   const pending = columns.toReversed();
   for (let column = pending.pop(); column; column = pending.pop()) {
     if (column.kind !== "computed" || changesValue(column)) found.set(idOf(codebase, column), column);
-    else if (passed.size < passed.add(column.hop).size) pending.push(...inputsOf(column).reverse());
+    else if (passed.size < passed.add(column.hop).size) pending.push(...namedInputs(column).reverse());
   }
   return [...found.values()];
+}
+
+/** A UNION's later branches, and the values under a list of column names, go by the name that they are read by. */
+function namedInputs(column: Computed): Column[] {
+  const { name, hop } = column;
+  const isRenamed = (input: Computed): boolean => name !== "" && !hop.expression && input.hop.owner === hop.owner;
+  return inputsOf(column).map((input) => (input.kind === "computed" && isRenamed(input) ? { ...input, name } : input));
 }
 
 /** `id`, `o.id` or `"o"."id"`. */

@@ -69,8 +69,9 @@ function stepLines(setting: Setting, step: Step, depth: number): Markdown[] {
   const { expression, from, hidden } = step;
   const line = words([
     stepName(setting, step),
-    expression !== undefined && markdown`= ${code(expression, depth === 0 ? CHARACTERS.own : CHARACTERS.behind)}`,
-    hidden > 0 && from.length === 0 && text("← …"),
+    expression === undefined
+      ? hidden > 0 && from.length === 0 && text("← …")
+      : markdown`= ${code(expression, depth === 0 ? CHARACTERS.own : CHARACTERS.behind)}`,
   ]);
   const more = hidden > 0 && from.length > 0 ? [indented(depth + 1, text(`← ${hidden} more`))] : [];
   return [
@@ -83,7 +84,8 @@ function stepLines(setting: Setting, step: Step, depth: number): Markdown[] {
 function stepName(setting: Setting, { column, computedBy }: Step): Markdown {
   if (column.kind === "unplaced") return markdown`${text(column.name)}, ${whose(setting, column)}`;
   const owner = column.kind === "stored" ? nearName(setting, labelOf(setting.project, column.table)) : column.hop.owner;
-  const isUnnamed = column.kind === "computed" && !isSpelt(column.hop, column.variant.tree.text);
+  const isUnnamed =
+    column.kind === "computed" && column.name === column.hop.name && !isSpelt(column.hop, column.variant.tree.text);
   const name = isUnnamed ? (owner ?? "value") : owner === undefined ? column.name : `${owner}.${column.name}`;
   if (!computedBy) return text(name);
   const label = text(readable(computedBy.variant, name));
