@@ -16,6 +16,10 @@ export function contextOption(description = "execution context; repeatable, and 
   return new Option("--ctx <key=value>", description).argParser(addPair);
 }
 
+export function templateValueOption(): Option {
+  return new Option("--var <key=value>", "a value for templates, but not part of the context").argParser(addPair);
+}
+
 export function sensorOptions(timeoutFlags = "--sensor-timeout"): Option[] {
   return [
     new Option(`${timeoutFlags} <seconds>`, "how long to wait (default: the table's, or 300)").argParser(seconds),

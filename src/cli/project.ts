@@ -3,9 +3,11 @@ import path from "node:path";
 import { Refusal } from "../model/refusal";
 import { CONFIG_FILE } from "../project/files";
 import { refuseOnProblems } from "../project/plan/selection";
+import { withTemplateValues } from "../project/plan/template-values";
 import type { Project } from "../project/project";
 import { findProjectRoot, loadProject } from "../workspace/load";
 import type { GlobalFlags } from "./invocation";
+import type { Pairs } from "./options";
 
 /** `--project`, or the nearest folder with a config, or the current one. */
 export function projectRoot({ project }: GlobalFlags): string {
@@ -20,9 +22,11 @@ export function openFolder(flags: GlobalFlags): Project {
   return loadProject(projectRoot(flags), { environment: flags.env, env: process.env, trusted: true });
 }
 
-export function openProject(flags: GlobalFlags): Project {
+export function openProject(flags: GlobalFlags, templateValues?: Pairs): Project {
   const root = projectRoot(flags);
-  if (fs.existsSync(path.join(root, CONFIG_FILE))) return openFolder(flags);
+  if (fs.existsSync(path.join(root, CONFIG_FILE))) {
+    return templateValues ? withTemplateValues(openFolder(flags), templateValues) : openFolder(flags);
+  }
   const where = flags.project === undefined ? `${root} or any folder above it` : root;
   throw new Refusal("project", `There is no ${CONFIG_FILE} in ${where}. \`tollkeeper init\` writes one.`);
 }

@@ -1,8 +1,14 @@
 import { Option } from "commander";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
-import type { Command } from "../command";
-import { contextOption, sensorOptions, takeOverOption } from "../options";
+import { contextFor } from "../../project/plan/rendering";
+import { tableNamed } from "../../project/plan/selection";
+import type { Project } from "../../project/project";
+import type { Links } from "../../project/table";
+import type { Command, Outcome } from "../command";
+import { contextOption, sensorOptions, takeOverOption, templateValueOption } from "../options";
+import { openProject } from "../project";
+import { runDocument } from "../run/document";
 import { gateRequest, type GateFlags } from "../run/flags";
 import { runReported } from "../run/reported-run";
 
@@ -23,6 +29,7 @@ export const task: Command<TaskFlags> = {
     new Option("--table <name>", "the table that the task belongs to").makeOptionMandatory(),
     new Option("--run-id <id>", "the same for all tasks of one run, and for no other run").makeOptionMandatory(),
     contextOption("execution context; repeatable"),
+    templateValueOption(),
     new Option("--once", `a sensor looks once, and exits ${NOT_YET} if it must go on waiting`),
     ...sensorOptions(),
     takeOverOption(),
@@ -32,9 +39,26 @@ export const task: Command<TaskFlags> = {
     if (range !== undefined) throw new Refusal("usage", `A task runs in one context, and ${range} is a range.`);
     if (flags.runId.trim() === "") throw new Refusal("usage", "--run-id must not be empty.");
 
+    const project = openProject(invocation.flags, flags.var);
+    const idle = idleSensor(project, taskId!, flags);
+    if (idle) return idle;
+
     const mode = { kind: "task", taskId: taskId!, once: flags.once } as const;
-    const outcome = await runReported(invocation, { ...gateRequest([flags.table], flags), runId: flags.runId, mode });
+    const request = { ...gateRequest([flags.table], flags), runId: flags.runId, mode };
+    const outcome = await runReported(invocation, request, project);
     const isWaiting = outcome.results.some(({ status, tasks }) => status === "blocked" && tasks[0]?.step === "wait");
     return flags.once && isWaiting ? { ...outcome, exitCode: NOT_YET } : outcome;
   },
 };
+
+/** A scheduler has a sensor for each branch of a template. One whose branch this run does not take has nothing to do. */
+function idleSensor(project: Project, id: string, { table: name, ctx = {} }: TaskFlags): Outcome | undefined {
+  const table = tableNamed(project, name);
+  const hasIt = ({ sensors }: Links): boolean => sensors.some(({ taskId }) => taskId === id);
+  if (!hasIt(project.links(table.name)) || hasIt(project.resolve(table.name, ctx).links)) return undefined;
+  const reason = "its SQL does not read that table in this context";
+  const ending = { status: "skipped", milliseconds: 0 } as const;
+  const key = { table: table.name, context: contextFor(project, table, ctx) };
+  const result = { ...key, ...ending, reason, failsRun: false, tasks: [{ id, step: "wait", ...ending } as const] };
+  return { document: runDocument([result]), lines: [`${table.name} skips ${id}: ${reason}.`] };
+}

@@ -1,10 +1,11 @@
 import { Option } from "commander";
-import { contextOption, positiveInteger, sensorOptions, takeOverOption } from "../options";
-import type { ContextFlags, SensorFlags } from "../options";
+import { contextOption, positiveInteger, sensorOptions, takeOverOption, templateValueOption } from "../options";
+import type { ContextFlags, Pairs, SensorFlags } from "../options";
 import type { ReportedRun } from "./reported-run";
 
 /** What `run` and `audit` both take. */
 export interface GateFlags extends ContextFlags, SensorFlags {
+  readonly var?: Pairs;
   readonly upstream?: boolean;
   readonly downstream?: boolean;
   readonly strict?: boolean;
@@ -15,6 +16,7 @@ export interface GateFlags extends ContextFlags, SensorFlags {
 
 export const GATE_OPTIONS: readonly Option[] = [
   contextOption(),
+  templateValueOption(),
   new Option("--upstream", "add all that the named tables depend on"),
   new Option("--downstream", "add all that depends on the named tables"),
   new Option("--strict", "treat a warning in a selected table as an error"),
@@ -27,5 +29,6 @@ export const GATE_OPTIONS: readonly Option[] = [
 export function gateRequest(tables: readonly string[], flags: GateFlags): Omit<ReportedRun, "mode"> {
   const { upstream, downstream, strict, jobs, takeOver, junit } = flags;
   const waiting = { sensorTimeoutSeconds: flags.sensorTimeout, pokeIntervalSeconds: flags.pokeInterval };
-  return { tables, upstream, downstream, strict, jobs, takeOver, junit, context: flags.ctx, ...waiting };
+  const values = { context: flags.ctx, templateValues: flags.var };
+  return { tables, upstream, downstream, strict, jobs, takeOver, junit, ...values, ...waiting };
 }

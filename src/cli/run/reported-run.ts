@@ -4,6 +4,7 @@ import { runProject, type ProjectRunOptions } from "../../gate/project-run";
 import type { RunEvent, TableResult } from "../../model/event";
 import { EXIT, type Outcome } from "../command";
 import type { Invocation } from "../invocation";
+import type { Pairs } from "../options";
 import { openProject } from "../project";
 import { warningLine } from "../terminal/text";
 import { runDocument } from "./document";
@@ -15,16 +16,17 @@ import { summaryLines } from "./summary";
 export interface ReportedRun extends ProjectRunOptions {
   /** Where to write a JUnit report. */
   readonly junit?: string;
+  readonly templateValues?: Pairs;
 }
 
 /** Runs the gate, and tells the user and the editor what happens as it goes. */
 export async function runReported(
   invocation: Invocation,
   options: ReportedRun,
+  project = openProject(invocation.flags, options.templateValues),
 ): Promise<Outcome & { readonly results: readonly TableResult[] }> {
   const { flags, report, editor } = invocation;
   const started = performance.now();
-  const project = openProject(flags);
   const { runId = randomUUID() } = options;
   const writeJunit = options.junit === undefined ? undefined : junitFile(options.junit);
   const lineage = lineageReporter(project, options.mode, runId);
