@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { IsolatingBackend } from "../model/backend";
+import { csv } from "./csv";
 import type { BackendDefinition, Objection } from "./definition";
 import { delta } from "./delta";
 import { iceberg } from "./iceberg";
@@ -10,7 +11,7 @@ import { swap } from "./swap/swap";
 import { transaction } from "./transaction";
 import type { Write } from "./write";
 
-const [FIRST, ...REST] = [passthrough, transaction, swap, iceberg, delta] as const;
+const [FIRST, ...REST] = [passthrough, transaction, swap, csv, iceberg, delta] as const;
 const BACKENDS = [FIRST, ...REST];
 
 const withOptions = z.discriminatedUnion("type", [FIRST.schema, ...REST.map(({ schema }) => schema)]);
@@ -28,7 +29,7 @@ export const backendSchema = z.union([
 export type BackendSpec = z.infer<typeof withOptions>;
 
 export function backendSpec(written: z.infer<typeof backendSchema> = "passthrough"): BackendSpec {
-  return typeof written === "string" ? { type: written } : written;
+  return typeof written === "string" ? ({ type: written } as BackendSpec) : written;
 }
 
 export function stagesElsewhere(spec: BackendSpec): boolean {
@@ -39,7 +40,11 @@ export function stagesElsewhere(spec: BackendSpec): boolean {
 export function backendObjection(spec: BackendSpec, write: Write, table: LiveTable): Objection | undefined {
   const objection = objectionOf(definitionOf(spec), write, table);
   if (!objection) return undefined;
-  const others = BACKENDS.filter((other) => other !== passthrough && !objectionOf(other, write, table));
+  // A file is no substitute for a table, nor a table for a file.
+  if (spec.type === "csv") return { ...objection, message: `The csv backend cannot run this: ${objection.message}.` };
+  const others = BACKENDS.filter(
+    (other) => other !== passthrough && other !== csv && !objectionOf(other, write, table),
+  );
   const instead = [...others, passthrough].map(({ schema }) => `"${schema.shape.type.value}"`).join(" or ");
   return { ...objection, message: `The ${spec.type} backend cannot run this: ${objection.message}. Use ${instead}.` };
 }

@@ -10,6 +10,8 @@ import { didYouMean } from "./suggest";
 
 export const DEFAULT_CONNECTION = "default";
 
+const CSV_PREFIX = "csv:";
+
 const STORE_ENGINES: readonly Engine[] = ["sqlite", "postgres", "mysql"];
 
 /** What can be told of a connection without all of its variables. */
@@ -21,8 +23,16 @@ export interface ConnectionOutline {
   readonly partial: boolean;
 }
 
+/** A table that is a CSV file has a connection of its own, which no config declares. */
+export function csvConnectionId(path: string): string {
+  return CSV_PREFIX + path;
+}
+
 export function connectionSettings(id: string, config: Config, env: Env): ConnectionSettings {
   const declared = config.connections.get(id)?.keys;
+  if (!declared && id.startsWith(CSV_PREFIX)) {
+    return { id, type: "sqlite", csv: true, path: id.slice(CSV_PREFIX.length), protected: false };
+  }
   const override = airflowConnection(id, env);
   if (override) return { ...override, protected: declared?.protected ?? false };
   if (!declared) throw new Refusal("project", unknownConnection(id, config));

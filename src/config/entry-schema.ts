@@ -94,6 +94,8 @@ export const entrySchema = z
     backend: backendSchema.describe(
       'Where the write lands until its checks pass. The default, "passthrough", is the table itself.',
     ),
+    engine: z.literal("local").describe('Checks the file of the "csv" backend on this machine, which is its default.'),
+    engine_conn_id: nonBlank.describe("Runs the checks through this connection, which must reach the same table."),
     group_id: nonBlank.describe("The id of the table's task group. The default is tollkeeper_<table>."),
     task_id: nonBlank.describe("The id of the write's task. The default is write_<table>."),
     sensor_timeout: seconds

@@ -1,5 +1,6 @@
 import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
 import type { Account } from "../model/editor-channel";
+import type { Files } from "../model/files";
 import type { Rows } from "../model/session";
 
 export interface Surroundings {
@@ -16,6 +17,8 @@ export interface Database {
   readonly hasLocks: boolean;
   /** How many sessions may be open at once. Absent for no limit. */
   readonly capacity?: number;
+  /** Present when its tables are files. */
+  readonly files?: Files;
   /** Whose password to ask for, if the server wants one and none is configured. */
   readonly account?: Account;
   /** The settings with the engine's defaults and variables filled in. */

@@ -1,6 +1,7 @@
 import { spreadUrl } from "../config/connection-url";
 import type { ConnectionSettings, DatabaseIdentity, Engine } from "../model/connection";
 import type { Connection } from "../model/session";
+import { csv } from "./csv/driver";
 import type { Driver, Surroundings } from "./driver";
 import { createLogin, type AskPassword } from "./login";
 import { mysql } from "./mysql/driver";
@@ -22,7 +23,7 @@ export interface ConnectionOptions extends Surroundings {
 /** Loads no driver and connects to nothing until a session is acquired. Throws a Refusal for settings that are wrong. */
 export function openConnection(settings: ConnectionSettings, options: ConnectionOptions): Connection {
   const engine = settings.type;
-  const database = DRIVERS[engine](spreadUrl(settings), options);
+  const database = settings.csv ? csv(settings, options) : DRIVERS[engine](spreadUrl(settings), options);
   const login = createLogin(database, options.askPassword);
   const pool = createPool(login.connect, database.capacity);
   return {
@@ -31,6 +32,7 @@ export function openConnection(settings: ConnectionSettings, options: Connection
     database: withOneLoopback(database.identity),
     protected: settings.protected,
     hasLocks: database.hasLocks,
+    files: database.files,
     async acquire(signal) {
       const link = await pool.take(signal);
       return createSession({ link, engine, describe: login.describe, giveBack: () => pool.giveBack(link) });

@@ -6,12 +6,8 @@ import type { Passage } from "./passage";
 import { PlacedError, signalKeyOf } from "./task-log";
 
 /** Runs the user's SQL, command or function so that it writes `target`. */
-export async function perform(
-  { gate, plan }: Passage,
-  operation: Operation,
-  site: Site,
-  target: string,
-): Promise<void> {
+export async function perform(passage: Passage, operation: Operation, site: Site, target: string): Promise<void> {
+  const { gate, plan } = passage;
   switch (operation.kind) {
     case "sql":
       for (const statement of operation.statements(target)) await execute(statement, site);
@@ -25,6 +21,8 @@ export async function perform(
       });
     case "function":
       return operation.run(target, site.session, site.signal);
+    case "strategy":
+      return operation.redirecting(target, (redirected) => perform(passage, redirected, site, target));
   }
 }
 
@@ -40,6 +38,8 @@ export function describeOperation(operation: Operation, target: string): string 
       return JSON.stringify(operation.argv(target));
     case "function":
       return undefined;
+    case "strategy":
+      return describeOperation(operation.original, target);
   }
 }
 

@@ -9,8 +9,11 @@ import type { TaskLog } from "./task-log";
 export interface Gate {
   readonly runId: string;
   readonly store: SignalStore;
-  /** The same object each time for an id. */
-  readonly connection: (id: string) => Connection;
+  /**
+   * The same object each time for the same arguments. Checks on another table's connection have sessions of their own,
+   * or two writers could each wait for the other's.
+   */
+  readonly connection: (id: string, use?: "checks") => Connection;
   /** The environment of users' commands. */
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Limits how many tables use a database at once. A waiting table holds no job. */

@@ -1,5 +1,6 @@
 import { openConnection, type ConnectionOptions } from "../connections/open";
 import type { TableResult } from "../model/event";
+import type { RunPlan } from "../model/plan";
 import type { Connection } from "../model/session";
 import { planRun, type RunRequest } from "../project/plan/run-plan";
 import type { Project } from "../project/project";
@@ -11,15 +12,23 @@ export type ProjectRunOptions = RunRequest & RunOptions & Pick<ConnectionOptions
 
 /** Plans a run of a project's tables, opens its store and connections, runs it and closes them again. */
 export async function runProject(project: Project, options: ProjectRunOptions): Promise<TableResult[]> {
+  return runOnProject(project, planRun(project, { ...options, checksOnly: options.mode.kind === "audit" }), options);
+}
+
+export async function runOnProject(
+  project: Project,
+  plan: RunPlan,
+  options: ProjectRunOptions,
+): Promise<TableResult[]> {
   const { root, env } = project;
   const { mode, askPassword } = options;
-  const plan = planRun(project, { ...options, checksOnly: mode.kind === "audit" });
 
   const connections = new Map<string, Connection>();
-  const connection = (id: string): Connection => {
-    if (!connections.has(id))
-      connections.set(id, openConnection(project.connectionSettings(id), { root, env, askPassword }));
-    return connections.get(id)!;
+  const connection = (id: string, use = "tables"): Connection => {
+    const key = `${use} ${id}`;
+    if (!connections.has(key))
+      connections.set(key, openConnection(project.connectionSettings(id), { root, env, askPassword }));
+    return connections.get(key)!;
   };
   const access = changesStore(mode) ? "write" : "read";
   const store = await openSignalStore(project.storeLocation(), { root, access, env, askPassword });

@@ -6,17 +6,19 @@ import type { Route } from "./conclusion";
 import { rehearse } from "./dry-run";
 import { passThroughGate } from "./gate";
 import { Halt } from "./halt";
-import { runSingleTask } from "./single-task";
+import { rollBack, runSingleTask } from "./single-task";
 import { tasksOf } from "./task-log";
 
 export type Mode =
   | { readonly kind: "run"; readonly dryRun?: boolean; readonly missing?: boolean; readonly noWait?: boolean }
   | { readonly kind: "audit"; readonly record: boolean }
   /** With `once`, a sensor looks once and does not wait. */
-  | { readonly kind: "task"; readonly taskId: string; readonly once?: boolean };
+  | { readonly kind: "task"; readonly taskId: string; readonly once?: boolean }
+  /** Throws away what the write task of this run has staged. */
+  | { readonly kind: "rollback" };
 
 export function changesStore(mode: Mode): boolean {
-  return mode.kind === "run" ? !mode.dryRun : mode.kind === "task" || mode.record;
+  return mode.kind === "run" ? !mode.dryRun : mode.kind !== "audit" || mode.record;
 }
 
 /** The plan as this mode carries it out. An audit writes nothing, so it concerns no other table or context. */
@@ -43,6 +45,8 @@ export function routeFor(mode: Mode): Route {
         travel: (passage) => runSingleTask(passage, taskNamed(passage.plan, mode.taskId)),
         isRecorded: !mode.once,
       };
+    case "rollback":
+      return { tasks: () => [], travel: rollBack, isRecorded: false };
   }
 }
 

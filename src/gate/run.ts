@@ -91,6 +91,7 @@ async function obtainConsent(gate: Gate, plans: readonly TablePlan[], { mode, co
   for (const { connectionId } of plans.flatMap((plan) => [plan, ...plan.sensors])) {
     if (connectionId !== undefined) gate.connection(connectionId);
   }
+  for (const { checkConnectionId: id } of plans) if (id !== undefined) gate.connection(id, "checks");
   const foreign = await gate.store.read((sql) => foreignSignal(sql, gate, plans));
   if (foreign) throw new Refusal("take-over", `Nothing ran: ${foreign}. To replace that signal, pass --take-over.`);
   if (mode.kind !== "run") return;

@@ -11,7 +11,8 @@ import { check, recordedObjection } from "./steps/check";
 import { publish } from "./steps/publish";
 import { signal } from "./steps/signal";
 import { wait } from "./steps/wait";
-import { write } from "./steps/write";
+import { discardStage, write } from "./steps/write";
+import { signalKeyOf } from "./task-log";
 import { holdingTable, withSession } from "./tenure";
 import { patience } from "./time";
 
@@ -30,6 +31,17 @@ export async function runSingleTask(passage: Passage, { id, step }: Task): Promi
     case "signal":
       return signalTask(passage, id);
   }
+}
+
+/** Leaves a stage alone once another attempt has taken this one's place. */
+export function rollBack(passage: Passage): Promise<void> {
+  const { gate, plan } = passage;
+  return holdingTable(passage, async (tenure) => {
+    const attempt = await gate.store.read((sql) => currentAttempt(sql, plan.table));
+    if (attempt?.runId !== gate.runId || attempt.phase !== "staged") return;
+    await discardStage(passage, tenure, attempt.stage);
+    gate.emit({ type: "rolled-back", key: signalKeyOf(plan) });
+  });
 }
 
 function writeTask(passage: Passage): Promise<void> {

@@ -1,9 +1,12 @@
+import type { Files } from "./files";
 import type { Session } from "./session";
 
 /** Where one attempt's write lands until it is audited. Plain JSON, kept in the store for the next process. */
 export interface Stage {
   /** What `{table}` means meanwhile: SQL that names a table, or a file's path. */
   readonly target: string;
+  /** SQL that names the staged data, where `target` is a path. */
+  readonly sqlName?: string;
   /** Whatever else the backend must remember in order to publish. */
   readonly notes?: Readonly<Record<string, string>>;
 }
@@ -13,6 +16,8 @@ export interface Site {
   readonly session: Session;
   /** SQL that names the table. */
   readonly table: string;
+  /** Present when the table is a file. */
+  readonly files?: Files;
   readonly signal: AbortSignal;
 }
 

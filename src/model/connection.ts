@@ -9,6 +9,8 @@ export interface ConnectionSettings {
   readonly protected: boolean;
   /** SQLite's file, relative to the project root. */
   readonly path?: string;
+  /** `path` is a CSV file, which SQLite only reads into a temporary database. */
+  readonly csv?: boolean;
   readonly url?: string;
   readonly host?: string;
   readonly port?: number;

@@ -10,6 +10,8 @@ export interface TablePlan extends WrittenTable {
   /** SQL that names the table on a fresh session. */
   readonly sqlName: string;
   readonly connectionId: string;
+  /** Where the checks run, if not on `connectionId`. */
+  readonly checkConnectionId?: string;
   readonly sensors: readonly SensorPlan[];
   /** Must have passed earlier in the run, although later contexts have since replaced their signals. */
   readonly after?: readonly SignalKey[];
@@ -60,7 +62,13 @@ export interface WritePlan {
 export type Operation =
   | { readonly kind: "sql"; statements(target: string): readonly PlannedStatement[] }
   | { readonly kind: "command"; readonly directory: string; argv(target: string): readonly string[] }
-  | { readonly kind: "function"; run(target: string, session: Session, signal: AbortSignal): Promise<void> };
+  | { readonly kind: "function"; run(target: string, session: Session, signal: AbortSignal): Promise<void> }
+  /** A strategy changes an operator, has the result performed and changes it back. `original` is for a dry run. */
+  | {
+      readonly kind: "strategy";
+      readonly original: Operation;
+      redirecting(target: string, perform: (operation: Operation) => Promise<void>): Promise<void>;
+    };
 
 export interface PlannedStatement {
   readonly sql: string;

@@ -1,4 +1,5 @@
 import type { DatabaseIdentity, Engine } from "./connection";
+import type { Files } from "./files";
 
 /** Exact and safe to send as JSON: big integers, decimals, dates and bytes arrive as text. */
 export type Value = string | number | boolean | null;
@@ -73,6 +74,8 @@ export interface Connection {
   readonly database: DatabaseIdentity;
   readonly protected: boolean;
   readonly hasLocks: boolean;
+  /** Present when its tables are files. */
+  readonly files?: Files;
   /** A fresh or reset session. SQLite has one, so callers take turns. */
   acquire(signal?: AbortSignal): Promise<Session>;
   close(): Promise<void>;

@@ -122,6 +122,7 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
     contextOf: (table, pairs) => contextOf(table, pairs, now.scope),
     variables: (table, context, params) =>
       runVariables(now.scope, { ...(table?.settings ?? looseRendering(now.scope)).params, ...params }, context),
+    resolvePath: (written, namedBy) => texts.resolve(written, namedBy),
     readInclude: (path) => now.scope.readInclude(path),
     connectionSettings: (id) => connectionSettings(id, now.scope.config, now.scope.env),
     storeLocation: () => storeLocation(now.scope.config, now.environment, now.scope.env),

@@ -109,6 +109,8 @@ export interface Project {
   contextOf(table: ProjectTable, pairs: ExecutionContext): ExecutionContext;
   /** For running: `${env:…}` is filled in when a template uses it, and is a Refusal if it is not set. */
   variables(table: ProjectTable | undefined, context: ExecutionContext, params?: Values): TemplateVariables;
+  /** The project path that a config means by a path that it gives. */
+  resolvePath(written: string, namedBy: string): string;
   /** What templates may include: only files inside the project. */
   readonly readInclude: (path: string) => string | undefined;
   /** The process's variables over those of `.env`. */

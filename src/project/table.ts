@@ -34,6 +34,10 @@ export type WriteMode = "replace" | "append" | "replace_partition" | "opaque";
 export interface TableSettings {
   /** `default` when the config names no connection at all. */
   readonly connectionId: string;
+  /** Where the checks run, if not on `connectionId`. */
+  readonly checkConnectionId?: string;
+  /** The CSV file that the table is, as the config `namedBy` writes it. */
+  readonly dataFile?: { readonly path: string; readonly namedBy: string };
   /** Runs in place of the scripts, which then only give lineage. */
   readonly command?: readonly string[];
   readonly writeMode?: WriteMode;

@@ -5,7 +5,7 @@ import { EngineError } from "../../model/session";
 import type { Driver, Link } from "../driver";
 import { NO_ROWS } from "../values";
 import { startHost } from "./host-process";
-import type { Reply, Request } from "./protocol";
+import type { Reply, Request, Subject } from "./protocol";
 
 const CATALOG = `
   SELECT 'main', t.name, c.name, c.type
@@ -24,12 +24,12 @@ export const sqlite: Driver = (settings, { root }) => {
     identity: { engine: "sqlite", path: path.relative(root, file).replaceAll(path.sep, "/") },
     hasLocks: true,
     capacity: 1,
-    connect: () => connect(file, root),
+    connect: () => connectHost({ kind: "database", file }, root),
   };
 };
 
-async function connect(file: string, root: string): Promise<Link> {
-  let host = startHost(file, root);
+export async function connectHost(subject: Subject, root: string): Promise<Link> {
+  let host = startHost(subject, root);
   let state: Reply = { inTransaction: false, isLocked: false };
   let isClosed = false;
   let hasLostLock = false;
@@ -38,7 +38,7 @@ async function connect(file: string, root: string): Promise<Link> {
   async function ask(request: Request): Promise<Reply> {
     if (!host.isRunning() && !isClosed) {
       hasLostLock ||= state.isLocked;
-      host = startHost(file, root);
+      host = startHost(subject, root);
     }
     if (hasLostLock && request.type === "run") {
       if (request.maxRows === undefined) throw new EngineError("The SQLite process ended, and its lock with it.");
@@ -56,7 +56,7 @@ async function connect(file: string, root: string): Promise<Link> {
     },
     cancel: () => host.kill(),
     async catalog(fetch) {
-      if (!fs.existsSync(file)) return [];
+      if (subject.kind === "csv" || !fs.existsSync(subject.file)) return [];
       const columns = [];
       for (const [name] of (await fetch(TABLE_NAMES, Infinity)).rows) {
         // One by one, because a view whose table is gone makes the whole listing fail.

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import path from "node:path";
-import type { Reply, Request } from "./protocol";
+import type { Reply, Request, Subject } from "./protocol";
 
 export interface HostProcess {
   isRunning(): boolean;
@@ -9,8 +9,8 @@ export interface HostProcess {
   kill(): Promise<void>;
 }
 
-export function startHost(file: string, directory: string): HostProcess {
-  const child = fork(path.join(BUNDLE_DIRECTORY, "sqlite-host.js"), [file], {
+export function startHost(subject: Subject, directory: string): HostProcess {
+  const child = fork(path.join(BUNDLE_DIRECTORY, "sqlite-host.js"), [JSON.stringify(subject)], {
     cwd: directory,
     // In the desktop editor `process.execPath` is Electron.
     env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },

@@ -5,8 +5,9 @@ import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../../model/refusal";
 import type { Rows } from "../../model/session";
+import { fileTables } from "../csv/tables";
 import { errorOffset } from "./error-offset";
-import type { Reply, Request } from "./protocol";
+import type { Reply, Request, Subject } from "./protocol";
 import { regexpFunction } from "./regexp";
 import { readRows } from "./rows";
 
@@ -18,25 +19,29 @@ const DIE_WITH_PARENT = `
     .on("close", () => process.kill(process.pid, "SIGKILL"))
     .resume();`;
 
-function serve(file: string): void {
+function serve(subject: Subject): void {
+  // SQLite keeps a database with no name in a file that goes when the process does.
+  const file = subject.kind === "csv" ? "" : subject.file;
+  let readFilesOf: ReturnType<typeof fileTables> | undefined;
   let database: Sqlite.Database | undefined;
   let lock: Sqlite.Database | undefined;
 
-  function answer(request: Request): Rows | undefined {
+  async function answer(request: Request): Promise<Rows | undefined> {
     if (request.type === "run") {
       const { sql, maxRows, readOnly } = request;
+      if (subject.kind === "csv") await (readFilesOf ??= fileTables((database = openDatabase(file))))(sql);
       if (readOnly && !database && !fs.existsSync(file))
         return readRows(openDatabase(":memory:"), sql, maxRows ?? 0, true);
       database ??= openDatabase(file);
       if (maxRows !== undefined) return readRows(database, sql, maxRows, readOnly);
       database.exec(sql);
     }
-    if (request.type === "open") verify(file);
-    if (request.type === "lock") lock ??= takeLock(file);
+    if (request.type === "open" && subject.kind === "database") verify(file);
+    if (request.type === "lock") lock ??= takeLock(subject);
     if (request.type === "reset" || request.type === "recycle") {
       // Closing forgets every pragma, attachment and temporary table, and notices a file that was replaced.
       database?.close();
-      database = undefined;
+      database = readFilesOf = undefined;
     }
     if (request.type === "recycle") {
       lock?.close();
@@ -45,17 +50,19 @@ function serve(file: string): void {
     return undefined;
   }
 
-  process.on("message", (request: Request) => {
+  async function reply(request: Request): Promise<void> {
     let outcome: Pick<Reply, "rows" | "error" | "offset">;
     try {
-      outcome = { rows: answer(request) };
+      outcome = { rows: await answer(request) };
     } catch (error) {
       const message = messageOf(error);
       const offset = database && request.type === "run" ? errorOffset(database, request.sql, message) : undefined;
       outcome = { error: message, offset };
     }
     process.send!({ ...outcome, inTransaction: database?.inTransaction ?? false, isLocked: !!lock } satisfies Reply);
-  });
+  }
+
+  process.on("message", (request: Request) => void reply(request));
 }
 
 function openDatabase(file: string): Sqlite.Database {
@@ -73,9 +80,14 @@ function verify(file: string): void {
 }
 
 /** The operating system frees this lock when the process has really ended, however it ends. */
-function takeLock(file: string): Sqlite.Database | undefined {
-  const realFile = fs.existsSync(file) ? fs.realpathSync(file) : file;
-  return unlessBusy(`${realFile}-tollkeeper-lock`, "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+function takeLock(subject: Subject): Sqlite.Database | undefined {
+  const lockFile = subject.kind === "csv" ? subject.lockFile : lockFileBeside(subject.file);
+  fs.mkdirSync(path.dirname(lockFile), { recursive: true });
+  return unlessBusy(lockFile, "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+}
+
+function lockFileBeside(file: string): string {
+  return `${fs.existsSync(file) ? fs.realpathSync(file) : file}-tollkeeper-lock`;
 }
 
 function unlessBusy(file: string, sql: string): Sqlite.Database | undefined {
@@ -92,4 +104,4 @@ function unlessBusy(file: string, sql: string): Sqlite.Database | undefined {
 // A terminal's Ctrl-C reaches this process too, but it is for the parent to act on.
 process.on("SIGINT", () => undefined);
 new Worker(DIE_WITH_PARENT, { eval: true }).unref();
-serve(process.argv[2]!);
+serve(JSON.parse(process.argv[2]!) as Subject);

@@ -1,5 +1,11 @@
 import type { Rows } from "../../model/session";
 
+/** What the host process is started for. */
+export type Subject =
+  | { readonly kind: "database"; readonly file: string }
+  /** A temporary database whose tables are CSV files. */
+  | { readonly kind: "csv"; readonly lockFile: string };
+
 /** What the host process is asked, one request at a time. */
 export type Request =
   | { readonly type: "open" | "ping" | "reset" | "recycle" | "lock" }

@@ -30,8 +30,21 @@ export async function check(
   attempt: Attempt | undefined,
   checks = passage.plan.checks,
 ): Promise<Halt | undefined> {
+  const { gate, plan } = passage;
+  if (plan.checkConnectionId === undefined || checks.length === 0) return checkOn(passage, checker, attempt, checks);
+  const session = await gate.connection(plan.checkConnectionId, "checks").acquire(checker.signal);
+  return checkOn(passage, { ...checker, session }, attempt, checks).finally(() => session.release());
+}
+
+async function checkOn(
+  passage: Passage,
+  checker: Checker,
+  attempt: Attempt | undefined,
+  checks: readonly CheckPlan[],
+): Promise<Halt | undefined> {
   const { plan, tasks } = passage;
-  const target = attempt?.phase === "staged" && attempt.stage ? attempt.stage.target : plan.sqlName;
+  const stage = attempt?.phase === "staged" ? attempt.stage : undefined;
+  const target = stage?.sqlName ?? stage?.target ?? plan.sqlName;
   const outcomes: Outcome[] = [];
   for (const planned of checks) {
     tasks.start(planned.taskId);

@@ -37,7 +37,8 @@ export function write(
 }
 
 export function siteOf({ gate, plan }: Passage, tenure: Tenure, signal: AbortSignal): Site {
-  return { session: guardedSession(gate, tenure), table: plan.sqlName, signal };
+  const { files } = gate.connection(plan.connectionId);
+  return { session: guardedSession(gate, tenure), table: plan.sqlName, files, signal };
 }
 
 const DISCARD_SECONDS = 30;

@@ -92,7 +92,8 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     placeOf,
   };
   if (whole && ofWrite.every(({ code }) => DEFAULT_SEVERITIES[code] !== "error")) {
-    notes.findings.push(...backendFindings(table, scripts, scope.outline(settings.connectionId)?.type));
+    const engine = settings.dataFile ? "sqlite" : scope.outline(settings.connectionId)?.type;
+    notes.findings.push(...backendFindings(table, scripts, engine));
   }
   const findings = entry.unparsed ? entry.findings : notes.findings;
   return {

@@ -7,6 +7,8 @@ import { durationSeconds } from "../../model/duration";
 import { isSidecar } from "../files";
 import type { Scope } from "../scope";
 import type { ContextTemplate, Naming, PlaceOf, TableSettings } from "../table";
+import { checkEngineFindings } from "./check-engine";
+import { asFileTable, csvPathOf } from "./data-file";
 
 type Key = keyof EntryKeys;
 
@@ -29,10 +31,11 @@ export function declare(entry: Entry, scope: Scope): Declaration {
   const writer = (key: unknown): Written<EntryKeys> =>
     defaults && keys[key as Key] !== undefined && entry.keys[key as Key] === undefined ? defaults : entry;
   const settings = settingsOf(keys, entry, scope);
+  const path = csvPathOf(keys);
   return {
     entry,
     keys,
-    settings,
+    settings: path === undefined ? settings : asFileTable(settings, path, writer("backend").file.path, scope),
     naming: scope.naming(settings.connectionId, keys.dialect),
     writer,
     placeOf: (...path) => placeOf(writer(path[0]), ...path),
@@ -42,7 +45,8 @@ export function declare(entry: Entry, scope: Scope): Declaration {
 
 /** What is wrong with an entry's keys, taken together. */
 export function declarationFindings(declaration: Declaration, scope: Scope): Finding[] {
-  return declaration.entry.findings.concat(conflicts(declaration), connectionFindings(declaration, scope));
+  const ofConnections = [...connectionFindings(declaration, scope), ...checkEngineFindings(declaration, scope)];
+  return declaration.entry.findings.concat(conflicts(declaration), ofConnections);
 }
 
 export function contextTemplate(context: Readonly<Record<string, string | number>>): ContextTemplate {
@@ -55,10 +59,13 @@ function inherited(defaults: EntryKeys, { keys, file }: Entry): EntryKeys {
   const hasCommand = keys.sql === undefined && (keys.command ?? defaults.command) !== undefined;
   const takesSql = !hasOwnSql && keys.command === undefined;
   const endsWithSql = hasOwnSql || defaults.file !== undefined || (takesSql && defaults.sql !== undefined);
+  const isFile = csvPathOf(keys.backend === undefined ? defaults : keys) !== undefined;
   const applies: Partial<Record<string, boolean>> = {
     file: !hasOwnSql,
     sql: takesSql,
     command: keys.sql === undefined,
+    engine: isFile,
+    engine_conn_id: !isFile,
     poll: !endsWithSql && !hasCommand,
     write: (endsWithSql && !hasCommand) || defaults.write === "opaque",
   };
@@ -70,6 +77,7 @@ function inherited(defaults: EntryKeys, { keys, file }: Entry): EntryKeys {
 function settingsOf(keys: EntryKeys, entry: Entry, { config, connectionId }: Scope): TableSettings {
   return {
     connectionId: keys.conn_id ?? connectionId,
+    checkConnectionId: keys.engine_conn_id === (keys.conn_id ?? connectionId) ? undefined : keys.engine_conn_id,
     command: keys.command,
     writeMode: keys.write,
     backend: backendSpec(hasSql(keys, entry) || keys.command ? keys.backend : undefined),
@@ -119,11 +127,11 @@ function connectionFindings({ keys, settings, placeOf, isSpoiled }: Declaration,
   const { config } = scope;
   const mayBeInvalid =
     isSpoiled("conn_id") || config.spoiled.some((key) => key === "connections" || key === "environments");
-  if (scope.outline(settings.connectionId) || mayBeInvalid) return [];
+  if (scope.outline(keys.conn_id ?? settings.connectionId) || mayBeInvalid) return [];
   if (keys.conn_id !== undefined) {
     return [finding("unknown-connection", placeOf("conn_id"), unknownConnection(keys.conn_id, config))];
   }
-  if (config.connections.size === 0) return [];
+  if (config.connections.size === 0 || settings.dataFile || isSpoiled("backend")) return [];
   const ids = [...config.connections.keys()].join(", ");
   const message = `Say which connection this table is on (${ids}), with "conn_id" here or in "defaults".`;
   return [finding("unknown-connection", placeOf("table"), message)];

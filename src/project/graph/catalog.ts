@@ -1,4 +1,5 @@
 import { tableKey, type TableName } from "../../sql/names";
+import { hasTemplate } from "../../templates/scan";
 import type { Built } from "../entries/build";
 import { Multimap } from "../multimap";
 import type { LooseFile } from "../project";
@@ -37,6 +38,7 @@ export interface Catalog {
 export function createCatalog(): Catalog {
   const byName = new Map<string, Slot>();
   const byKey = new Multimap<string, Slot>();
+  const byFile = new Map<string, Slot>();
   const namings = new Set<Naming>();
 
   function withKey(key: string, naming: Naming): Slot | undefined {
@@ -65,10 +67,12 @@ export function createCatalog(): Catalog {
       const { name, key, naming, settings } = slot.built.table;
       const onSameConnection = ({ built }: Slot): boolean =>
         built.table.settings.connectionId === settings.connectionId;
-      const earlier = byName.get(name) ?? byKey.get(key).find(onSameConnection);
+      const earlier = byName.get(name) ?? byKey.get(key).find(onSameConnection) ?? byFile.get(settings.connectionId);
       if (earlier) return earlier;
       byName.set(name, slot);
       byKey.add(key, slot);
+      // A path that is still a template may come out differently for each table.
+      if (settings.dataFile && !hasTemplate(settings.connectionId)) byFile.set(settings.connectionId, slot);
       namings.add(naming);
       return undefined;
     },

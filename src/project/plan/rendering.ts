@@ -50,6 +50,14 @@ export function contextFor(project: Project, table: ProjectTable, pairs: Executi
   }
 }
 
+/** The file that a table is in a run with these pairs, if it is one. */
+export function dataFileOf(project: Project, table: ProjectTable, pairs: ExecutionContext): string | undefined {
+  const { dataFile } = table.settings;
+  if (!dataFile) return undefined;
+  const render = rendererFor(project, table, { ...pairs, ...contextFor(project, table, pairs) });
+  return project.resolvePath(render.value(dataFile.path, table.placeOf("backend", "path")), dataFile.namedBy);
+}
+
 function refusalFor(project: Project, place: Place, error: TemplateError): Refusal {
   return new Refusal("project", placed(project, place, error.message));
 }

@@ -9,7 +9,12 @@ export interface Setting {
   readonly project: Project;
   readonly table: ProjectTable;
   readonly context: ExecutionContext;
+  /** The run's own pairs. */
+  readonly pairs: ExecutionContext;
   readonly engine: Engine;
+  readonly checkEngine: Engine;
+  /** The file that the table is, if it is one. */
+  readonly file: string | undefined;
   readonly render: Renderer;
   /** The table's predicate, rendered. */
   readonly partition: string | undefined;

@@ -1,16 +1,11 @@
-import { stagesElsewhere } from "../../backends/schema";
-import { InvalidCheck } from "../../checks/definition";
-import { prepareCheck } from "../../checks/prepare";
 import type { Engine } from "../../model/connection";
 import type { ExecutionContext } from "../../model/context";
-import type { CheckPlan, TablePlan } from "../../model/plan";
-import { Refusal } from "../../model/refusal";
-import { parseTableName, sqlName } from "../../sql/names";
+import { csvTable } from "../../model/csv";
+import type { TablePlan } from "../../model/plan";
 import type { Project, ResolvedTable } from "../project";
-import type { TableCheck } from "../table";
-import { rendererFor } from "./rendering";
+import { planCheck } from "./check-plan";
+import { dataFileOf, rendererFor } from "./rendering";
 import { placed } from "./selection";
-import type { Setting } from "./setting";
 import { planWrite } from "./write-plan";
 
 /** What only the run as a whole can tell about one of its tables. */
@@ -37,14 +32,18 @@ export function planTable(
   const { context } = placement;
   const render = rendererFor(project, table, { ...pairs, ...context });
   const partition = settings.partition && render.value(settings.partition, table.placeOf("partition"));
-  const setting = { project, table, context, engine: engineOf(project, settings.connectionId), render, partition };
+  const engine = engineOf(project, settings.connectionId);
+  const checkEngine = settings.checkConnectionId === undefined ? engine : engineOf(project, settings.checkConnectionId);
+  const file = dataFileOf(project, table, pairs);
+  const setting = { project, table, context, pairs, engine, checkEngine, file, render, partition };
   return {
     ...placement,
     table: table.name,
     lockName: table.key,
-    sqlName: table.sqlName,
+    sqlName: file === undefined ? table.sqlName : csvTable(file),
     replacesWhole: table.replacesWhole,
     connectionId: settings.connectionId,
+    checkConnectionId: settings.checkConnectionId,
     write: overrides.checksOnly ? undefined : planWrite(setting, resolved.links),
     checks: table.checks.map((check) => planCheck(setting, check)),
     signalTaskId: table.ids.signal,
@@ -67,29 +66,6 @@ function engineOf(project: Project, id: string): Engine {
     const declared = project.connections.find((connection) => connection.id === id);
     if (declared) return declared.type;
     throw error;
-  }
-}
-
-function planCheck({ project, table, context, engine, render, partition }: Setting, tableCheck: TableCheck): CheckPlan {
-  const { dialect } = table.naming;
-  const { spec, sql, taskId, placeOf } = tableCheck;
-  try {
-    const check = prepareCheck(spec, {
-      engine,
-      context,
-      partition,
-      fileText: sql?.text,
-      render: (text, key) =>
-        sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
-      isOwnTable: (name) => project.table(name)?.name === table.name,
-      stagesElsewhere:
-        stagesElsewhere(table.settings.backend) && (table.scripts.length > 0 || table.settings.command !== undefined),
-      tableSql: (name) => project.table(name)?.sqlName ?? sqlName(parseTableName(name, dialect), dialect),
-    });
-    return { taskId, check, position: project.position(placeOf()) };
-  } catch (error) {
-    if (!(error instanceof InvalidCheck)) throw error;
-    throw new Refusal("project", placed(project, placeOf(error.key), error.message));
   }
 }
 

@@ -2,6 +2,7 @@ import type { LiveTable } from "../../backends/live-table";
 import { redirect } from "../../backends/redirect";
 import { backendObjection, createBackend, stagesElsewhere } from "../../backends/schema";
 import { sqlWrite, type Write } from "../../backends/write";
+import { csvTable } from "../../model/csv";
 import type { Operation, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
 import { liveTable } from "../entries/backend-findings";
@@ -22,11 +23,12 @@ export function planWrite(setting: Setting, { otherWrites }: Links): WritePlan |
 }
 
 function operationOf(setting: Setting): Operation | undefined {
-  const { project, table, render } = setting;
+  const { project, table, render, file } = setting;
   const { command, backend } = table.settings;
   if (command) {
     const argv = command.map((argument, index) => render.value(argument, table.placeOf("command", index)));
-    const withTarget = (target: string): string[] => argv.map((argument) => argument.split("{table}").join(target));
+    const spelt = (target: string): string => (file !== undefined && target === csvTable(file) ? file : target);
+    const withTarget = (target: string): string[] => argv.map((one) => one.split("{table}").join(spelt(target)));
     return { kind: "command", directory: project.root, argv: withTarget };
   }
   if (table.scripts.length === 0) return undefined;
@@ -55,12 +57,12 @@ function isolationOf(setting: Setting, operation: Operation): WritePlan["isolati
   const objection = backendObjection(spec, write, live);
   if (objection)
     throw new Refusal("project", placed(project, table.placeOf("backend"), `${objection.message} (cannot-run)`));
-  const backend = createBackend(spec, write, live);
+  const backend = createBackend(spec.type === "csv" ? { ...spec, path: setting.file! } : spec, write, live);
   return backend && { backend, publishTaskId: table.ids.publish };
 }
 
 function writeOf(operation: Operation, sqlName: string, live: LiveTable): Write {
-  if (operation.kind === "function") return { kind: "function", isRedirected: true };
+  if (operation.kind === "function" || operation.kind === "strategy") return { kind: "function", isRedirected: true };
   if (operation.kind === "command") {
     return {
       kind: "command",

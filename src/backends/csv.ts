@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import { posix } from "node:path";
+import * as z from "zod";
+import { nonBlank } from "../checks/keys";
+import { csvTable } from "../model/csv";
+import type { Files } from "../model/files";
+import { defineBackend } from "./definition";
+import { refusal } from "./site";
+
+export const csv = defineBackend({
+  schema: z.strictObject({
+    type: z.literal("csv").describe("Writes and checks a copy of a CSV file, and renames it into place."),
+    path: nonBlank.describe("The published file, relative to this config. It may be a template."),
+  }),
+  stagesElsewhere: true,
+
+  objection: ({ kind }) =>
+    kind === "sql" ? { message: 'SQL cannot write a file, as a "command" with {table} can' } : undefined,
+
+  create: ({ path }) => ({
+    needsOneSession: false,
+    async stage({ files }) {
+      const live = await files!.resolve(path);
+      const { dir, base, ext } = posix.parse(live);
+      const prefix = `.${base}.tollkeeper-stage-`;
+      await clearStages(files!, dir, prefix);
+      // A new name each time, since the command of a killed run may still be writing to the last one.
+      const stage = posix.join(dir, prefix + randomBytes(4).toString("hex") + ext);
+      if (await files!.isFile(live)) await files!.copy(live, stage);
+      return { target: files!.absolute(stage), sqlName: csvTable(stage), notes: { live } };
+    },
+    async seal({ files }, { target }) {
+      if (!(await files!.isFile(target))) throw refusal("csv", "the write left no file at {table}");
+    },
+    publish: ({ files }, { target, notes }) => files!.replace(target, notes!.live!),
+    discard: ({ files }, { target }) => files!.remove(target),
+  }),
+});
+
+async function clearStages(files: Files, folder: string, prefix: string): Promise<void> {
+  await files.makeFolder(folder);
+  for (const name of await files.list(folder)) {
+    if (name.startsWith(prefix)) await files.remove(posix.join(folder, name));
+  }
+}

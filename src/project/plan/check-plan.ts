@@ -1,0 +1,69 @@
+import { stagesElsewhere } from "../../backends/schema";
+import { InvalidCheck } from "../../checks/definition";
+import { prepareCheck } from "../../checks/prepare";
+import type { RunnableCheck } from "../../model/check";
+import { csvTable, withTextOf } from "../../model/csv";
+import type { CheckPlan } from "../../model/plan";
+import { Refusal } from "../../model/refusal";
+import { dialectNamed } from "../../sql/dialect";
+import { parseTableName, sqlName } from "../../sql/names";
+import type { TableCheck } from "../table";
+import { dataFileOf } from "./rendering";
+import { placed } from "./selection";
+import type { Setting } from "./setting";
+
+export function planCheck(setting: Setting, tableCheck: TableCheck): CheckPlan {
+  const { project, table, context, checkEngine, render, partition } = setting;
+  const { spec, sql, taskId, placeOf } = tableCheck;
+  try {
+    const check = prepareCheck(spec, {
+      engine: checkEngine,
+      context,
+      partition,
+      fileText: sql?.text,
+      render: (text, key) =>
+        sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
+      isOwnTable: (name) => project.table(name)?.name === table.name,
+      stagesElsewhere:
+        stagesElsewhere(table.settings.backend) && (table.scripts.length > 0 || table.settings.command !== undefined),
+      tableSql: (name) => parentSql(setting, name),
+    });
+    return { taskId, check: renaming(check, checkedName(setting, tableCheck)), position: project.position(placeOf()) };
+  } catch (error) {
+    if (!(error instanceof InvalidCheck)) throw error;
+    throw new Refusal("project", placed(project, placeOf(error.key), error.message));
+  }
+}
+
+/** The table that a `references` check looks values up in. A file can refer only to a file, and a table to a table. */
+function parentSql(setting: Setting, name: string): string {
+  const { project, table, pairs, file } = setting;
+  const parent = project.table(name);
+  const parentFile = parent && dataFileOf(project, parent, pairs);
+  if (parent && (file === undefined) !== (parentFile === undefined)) {
+    throw new InvalidCheck("to", `Of ${table.name} and ${name} only one is a file, so no query can read both.`);
+  }
+  if (file !== undefined) return csvTable(parentFile ?? name);
+  return forCheckEngine(setting, parent?.sqlName ?? name);
+}
+
+/** How a check has to name the data that the gate points it at. */
+function checkedName(setting: Setting, { spec, placeOf }: TableCheck): (table: string) => string {
+  if (setting.checkEngine !== setting.engine) return (table) => forCheckEngine(setting, table);
+  if (setting.file === undefined || spec.type !== "pattern") return (table) => table;
+  const column = setting.render.value(spec.column, placeOf("column"), spec.params);
+  return (table) => withTextOf(column, table);
+}
+
+function forCheckEngine({ table, engine, checkEngine }: Setting, name: string): string {
+  const { dialect } = table.naming;
+  return sqlName(parseTableName(name, dialect), checkEngine === engine ? dialect : dialectNamed(checkEngine));
+}
+
+function renaming(check: RunnableCheck, rename: (table: string) => string): RunnableCheck {
+  return {
+    name: check.name,
+    sql: (table) => check.sql(rename(table)),
+    run: (session, table, signal) => check.run(session, rename(table), signal),
+  };
+}
