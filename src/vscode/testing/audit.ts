@@ -49,10 +49,14 @@ function reportVerdict(run: vscode.TestRun, item: vscode.TestItem, table: TableR
       location: item.uri && item.range && new vscode.Location(item.uri, item.range),
     });
   const finding = [task.details, task.sql].filter(Boolean).join("\n\n");
+  // The Testing view has no state for a warning, so only this line tells it from a pass.
+  run.appendOutput(
+    `${table.table} ${task.id}: ${task.status}${task.details ? `, ${task.details}` : ""}\r\n`,
+    undefined,
+    item,
+  );
   switch (task.status) {
     case "warned":
-      run.appendOutput(`${table.table}: ${task.subject} warns of ${task.details}\r\n`, undefined, item);
-      return run.passed(item, task.milliseconds);
     case "passed":
       return run.passed(item, task.milliseconds);
     case "failed":
