@@ -20,6 +20,13 @@ export function templateValueOption(): Option {
   return new Option("--var <key=value>", "a value for templates, but not part of the context").argParser(addPair);
 }
 
+export function selectionOptions(): Option[] {
+  return [
+    new Option("--upstream", "add all that the named tables depend on"),
+    new Option("--downstream", "add all that depends on the named tables"),
+  ];
+}
+
 export function sensorOptions(timeoutFlags = "--sensor-timeout"): Option[] {
   return [
     new Option(`${timeoutFlags} <seconds>`, "how long to wait (default: the table's, or 300)").argParser(seconds),

@@ -4,6 +4,7 @@ import { pipelineGraph } from "../../language/graph/pipeline-graph";
 import type { Command, CommandGroup } from "../command";
 import { openSoundProject } from "../project";
 import { linesOf } from "../terminal/text";
+import { exportAirflow } from "./export-airflow";
 
 const mermaid: Command = {
   usage: "mermaid",
@@ -17,5 +18,5 @@ const mermaid: Command = {
 export const exportGroup: CommandGroup = {
   name: "export",
   summary: "Write the pipeline in another tool's format",
-  commands: [mermaid],
+  commands: [exportAirflow, mermaid],
 };

@@ -1,5 +1,12 @@
 import { Option } from "commander";
-import { contextOption, positiveInteger, sensorOptions, takeOverOption, templateValueOption } from "../options";
+import {
+  contextOption,
+  positiveInteger,
+  selectionOptions,
+  sensorOptions,
+  takeOverOption,
+  templateValueOption,
+} from "../options";
 import type { ContextFlags, Pairs, SensorFlags } from "../options";
 import type { ReportedRun } from "./reported-run";
 
@@ -17,8 +24,7 @@ export interface GateFlags extends ContextFlags, SensorFlags {
 export const GATE_OPTIONS: readonly Option[] = [
   contextOption(),
   templateValueOption(),
-  new Option("--upstream", "add all that the named tables depend on"),
-  new Option("--downstream", "add all that depends on the named tables"),
+  ...selectionOptions(),
   new Option("--strict", "treat a warning in a selected table as an error"),
   new Option("--jobs <n>", "how many tables may run at once (default: 4)").argParser(positiveInteger),
   ...sensorOptions(),

@@ -1,0 +1,113 @@
+import { readConfig } from "../../config/config";
+import { fillKnown } from "../../config/env";
+import { drain } from "../../config/steps";
+import type { ExecutionContext } from "../../model/context";
+import { isRange } from "../../model/range";
+import { Refusal } from "../../model/refusal";
+import { CONFIG_FILE } from "../../project/files";
+import { refuseOnProblems, selectTables, unattributedProblems, type Selection } from "../../project/plan/selection";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import { parseSchedule } from "./schedule";
+
+export interface DagRequest extends Selection {
+  readonly dagId: string;
+  readonly schedule: string;
+  /** Laid over `ds`. Values are `strftime` formats of the run's date. */
+  readonly context?: ExecutionContext;
+  /** The project's folder as seen from the DAG file's, if the two are deployed together. */
+  readonly projectPath?: string;
+}
+
+/** All that a DAG file says about a project. It has no SQL, since a task reads that from the project when it runs. */
+export interface DagOutline {
+  readonly dagId: string;
+  readonly schedule: string | undefined;
+  readonly context: ExecutionContext;
+  readonly projectPath: string | undefined;
+  readonly environment: string | undefined;
+  /** The ids to ask Airflow for. */
+  readonly connections: readonly string[];
+  /** Absent when the store is a file. */
+  readonly storeConnection: string | undefined;
+  readonly groups: readonly Group[];
+}
+
+/** One table's tasks, by their ids. */
+export interface Group {
+  readonly table: ProjectTable;
+  /** The tables of the same DAG that come first. */
+  readonly after: readonly string[];
+  readonly sensors: readonly string[];
+  /** In gate order. The tasks of one step run side by side. */
+  readonly steps: Readonly<Record<"write" | "checks" | "publish" | "signal", readonly string[]>>;
+}
+
+const DAG_ID = /^\w[\w.-]{0,199}$/;
+const DAY = { ds: "%Y-%m-%d" };
+
+/** Throws a Refusal for an error in a selected table, as a run would. */
+export function outlineDag(project: Project, request: DagRequest): DagOutline {
+  const { dagId, projectPath, context = {} } = request;
+  if (!DAG_ID.test(dagId) || dagId.includes("..")) {
+    throw new Refusal("usage", `The DAG id "${dagId}" must be up to 200 letters, digits, "_", "-" and single dots.`);
+  }
+  const range = Object.values(context).find(isRange);
+  if (range !== undefined) throw new Refusal("usage", `A DAG run has one context, and ${range} is a range.`);
+
+  const tables = soundTables(project, request);
+  const selected = new Set(tables.map(({ name }) => name));
+  const storeConnection = storeConnectionOf(project);
+  return {
+    dagId,
+    schedule: parseSchedule(request.schedule),
+    context: Object.fromEntries(Object.entries({ ...DAY, ...context }).sort(([a], [b]) => (a < b ? -1 : 1))),
+    projectPath,
+    environment: project.environment,
+    connections: connectionsOf(project, storeConnection),
+    storeConnection,
+    groups: tables.map((table) => groupOf(project, table, selected)),
+  };
+}
+
+function soundTables(project: Project, selection: Selection): ProjectTable[] {
+  const tables = selectTables(project, selection);
+  const stray = selection.tables?.length ? [] : unattributedProblems(project);
+  refuseOnProblems(project, [...stray, ...tables.flatMap(({ name }) => project.problemsOf(name))]);
+  if (tables.length === 0) throw new Refusal("project", `${CONFIG_FILE} lists no tables, so the DAG would be empty.`);
+  return tables;
+}
+
+function groupOf(project: Project, table: ProjectTable, selected: ReadonlySet<string>): Group {
+  const { ids, settings } = table;
+  const { sensors, upstream } = project.links(table.name);
+  const isWritten = table.scripts.length > 0 || settings.command !== undefined;
+  // A transaction lives in one session, so its write task also checks and publishes.
+  const isOneTask = settings.backend.type === "transaction";
+  return {
+    table,
+    after: upstream.filter((name) => selected.has(name)).sort(),
+    sensors: [...new Set(sensors.map(({ taskId }) => taskId))].sort(),
+    steps: {
+      write: isWritten ? [ids.write] : [],
+      checks: isOneTask ? [] : table.checks.map(({ taskId }) => taskId),
+      publish: isOneTask || settings.backend.type === "passthrough" ? [] : [ids.publish],
+      signal: [ids.signal],
+    },
+  };
+}
+
+/** Also those of tables outside the DAG, since a connection's default schema decides which names are the same table. */
+function connectionsOf(project: Project, store: string | undefined): string[] {
+  const ofTables = project
+    .tables()
+    .flatMap(({ settings }) => (settings.dataFile ? [] : [settings.connectionId, settings.checkConnectionId]));
+  return [...new Set([...ofTables, store].filter((id) => id !== undefined))].sort();
+}
+
+/** From the config's text, as the machine that exports seldom has the variables that would open the store. */
+function storeConnectionOf(project: Project): string | undefined {
+  const file = { path: CONFIG_FILE, text: project.text(CONFIG_FILE) ?? "" };
+  const id = drain(readConfig(file, project.environment)).store?.keys.conn_id;
+  return id && fillKnown(id, project.env);
+}

@@ -1,0 +1,199 @@
+// The Python that is the same in every exported file. It must run on Airflow 2 and 3, and on Python 3.9.
+
+export const PREAMBLE = `"""Tollkeeper's tables as an Airflow DAG, with one task group for each.
+
+Written by \`tollkeeper export airflow\`; do not edit it. For retries, pools or alerts, call \`add_task_groups\` in a DAG
+of your own. Each task runs \`tollkeeper task\`, which reads the SQL and the checks from the project.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+from airflow.exceptions import AirflowNotFoundException, AirflowSkipException
+from airflow.timetables.interval import CronDataIntervalTimetable
+
+try:
+    from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, Connection, TaskGroup
+
+    find_connection = Connection.get
+except ImportError:  # Airflow 2
+    from airflow.models import DAG, BaseOperator, Connection
+    from airflow.sensors.base import BaseSensorOperator
+    from airflow.utils.task_group import TaskGroup
+
+    find_connection = Connection.get_connection_from_secrets
+`;
+
+export const OPERATORS = `
+class TollkeeperTask(BaseOperator):
+    """One step of one table. It has no template fields, so Airflow never reads a name as Jinja."""
+
+    ui_color = "#e3f1e8"
+    NOT_YET = 75
+
+    def __init__(self, *, table, context_formats, project, **kwargs):
+        super().__init__(**kwargs)
+        self.table = table
+        self.step = kwargs["task_id"]
+        self.context_formats = context_formats
+        self.project = project
+        self.process = None
+
+    def execute(self, context):
+        self.call(context)
+
+    def on_kill(self):
+        if self.process:
+            self.process.terminate()
+
+    def call(self, context, *flags):
+        """The table's result, or None when a sensor must look again."""
+        program = shutil.which("tollkeeper")
+        if not program:
+            raise RuntimeError("The tollkeeper command is not on this worker's PATH.")
+        run = context["dag_run"]
+        arguments = ["task", "--project=.", "--format=json", f"--table={self.table}", *flags]
+        arguments += [f"--run-id={run.dag_id}/{run.run_id}", *date_flags(run, self.context_formats)]
+        arguments += [f"--env={ENVIRONMENT}"] if ENVIRONMENT else []
+
+        with tempfile.TemporaryFile() as document:
+            code = self.follow([os.path.abspath(program), *arguments, "--", self.step], document)
+            if code == self.NOT_YET:
+                return None
+            if code != 0:
+                raise RuntimeError(f"Tollkeeper ended {self.step} with exit code {code}. The lines above say why.")
+            document.seek(0)
+            return json.load(document)["tables"][0]
+
+    def follow(self, command, document):
+        """Runs the command with no shell, and copies what it says to the task's log."""
+        options = {"cwd": project_folder(self.project), "env": {**os.environ, **self.connection_variables()}}
+        streams = {"stdin": subprocess.DEVNULL, "stdout": document, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, **options, **streams, encoding="utf-8", errors="replace") as process:
+            self.process = process
+            try:
+                for line in process.stderr:
+                    self.log.info("%s", line.rstrip())
+                return process.wait()
+            finally:
+                # After a timeout, this is what cancels the statement on the server.
+                process.terminate()
+                self.process = None
+
+    def connection_variables(self):
+        """Logins travel in the environment, which no log or process list shows."""
+        variables = {}
+        for conn_id in CONNECTIONS:
+            try:
+                connection = find_connection(conn_id)
+            except AirflowNotFoundException:
+                self.log.info("Airflow has no connection %s, so the project's own applies.", conn_id)
+                continue
+            fields = ("conn_type", "host", "port", "login", "password", "schema", "extra")
+            variables[f"AIRFLOW_CONN_{conn_id.upper()}"] = json.dumps({key: getattr(connection, key) for key in fields})
+        return variables
+
+
+class TollkeeperSignal(TollkeeperTask):
+    """Under "on_failure": "continue" a failed check gives no signal, so all that depends on the table is skipped."""
+
+    def execute(self, context):
+        result = self.call(context)
+        if result["status"] != "passed":
+            raise AirflowSkipException(f"No signal: {result['reason']}.")
+
+
+class TollkeeperSensor(BaseSensorOperator, TollkeeperTask):
+    def poke(self, context):
+        return self.call(context, "--once") is not None
+
+
+def project_folder(given):
+    folder = given or os.environ.get("TOLLKEEPER_PROJECT") or (PROJECT and Path(__file__).resolve().parent / PROJECT)
+    if not folder or not Path(folder, ".tollkeeper.json").is_file():
+        raise RuntimeError("Set TOLLKEEPER_PROJECT on this worker to the folder that holds .tollkeeper.json.")
+    return folder
+
+
+def date_flags(run, context_formats):
+    """The run's date makes the context. Its data interval goes to templates alone."""
+    # On Airflow 3 a triggered run may have neither a logical date nor an interval.
+    date = (run.logical_date or run.run_after).astimezone(timezone.utc)
+    flags = [f"--ctx={key}={date.strftime(pattern)}" for key, pattern in context_formats.items()]
+    if not run.data_interval_start:
+        return flags
+    start, end = run.data_interval_start, run.data_interval_end
+    times = {"logical_date": date, "data_interval_start": start, "data_interval_end": end}
+    flags += [f"--var={name}={time.astimezone(timezone.utc).isoformat()}" for name, time in times.items()]
+    if timedelta(hours=23) <= end - start <= timedelta(hours=25):
+        for name, day in {"prev_ds": date - timedelta(days=1), "next_ds": date + timedelta(days=1)}.items():
+            flags += [f"--var={name}={day:%Y-%m-%d}", f"--var={name}_nodash={day:%Y%m%d}"]
+    return flags
+`;
+
+export const DAG_BUILDER = `
+def add_task_groups(dag, *, sensor_args=None, table_args=None, context=None, project=None, **operator_args):
+    """Adds one task group for each table to a DAG, and returns the groups by table.
+
+    operator_args: for every task, such as retries, pool or on_failure_callback.
+    table_args: by table, for that table's tasks.
+    sensor_args: for the sensors alone, such as timeout.
+    context, project: in place of CONTEXT and of the project's folder.
+    """
+    if dag.max_active_runs != 1:
+        raise ValueError(f"Give {dag.dag_id} max_active_runs=1: a second run's write would void the first one's checks.")
+    table_args = table_args or {}
+    unknown = sorted(set(table_args) - set(TABLES))
+    if unknown:
+        raise ValueError(f"table_args names tables that this file does not have: {unknown}")
+
+    groups = {}
+    with dag:
+        for table, entry in TABLES.items():
+            own = {"table": table, "context_formats": CONTEXT if context is None else context, "project": project}
+            groups[table] = table_group(entry, {**operator_args, **table_args.get(table, {}), **own}, sensor_args or {})
+    for table, entry in TABLES.items():
+        for upstream in entry.get("after", []):
+            groups[upstream] >> groups[table]
+    return groups
+
+
+def table_group(entry, task_args, sensor_args):
+    """[sensors] >> write >> [checks] >> publish >> signal"""
+    # In reschedule mode a sensor holds no worker slot between its looks.
+    waiting = {"mode": "reschedule", "timeout": entry.get("sensor_timeout"), "poke_interval": entry.get("poke_interval")}
+    steps = [
+        ("sensors", TollkeeperSensor, {**waiting, **task_args, **sensor_args}),
+        ("write", TollkeeperTask, task_args),
+        ("checks", TollkeeperTask, task_args),
+        ("publish", TollkeeperTask, task_args),
+        ("signal", TollkeeperSignal, task_args),
+    ]
+    with TaskGroup(entry["group_id"]) as group:
+        previous = []
+        for step, operator, arguments in steps:
+            tasks = [operator(task_id=task_id, **arguments) for task_id in entry.get(step, [])]
+            for task in tasks:
+                task.set_upstream(previous)
+            previous = tasks or previous
+    return group
+
+
+dag = DAG(
+    DAG_ID,
+    # Named, since with Airflow 3's default timetable a run's date would be one interval later than on Airflow 2.
+    schedule=SCHEDULE and CronDataIntervalTimetable(SCHEDULE, timezone="UTC"),
+    start_date=datetime(2000, 1, 1, tzinfo=timezone.utc),
+    catchup=False,
+    max_active_runs=1,
+    tags=["tollkeeper"],
+    # Or each file that imports add_task_groups would define this DAG once more.
+    auto_register=False,
+)
+add_task_groups(dag)
+`;

@@ -1,0 +1,44 @@
+import { placed } from "../../project/plan/selection";
+import type { Project } from "../../project/project";
+import type { ProjectTable } from "../../project/table";
+import { hasTemplate } from "../../templates/scan";
+import type { DagOutline } from "./outline";
+import { runsSeveralTimesADay } from "./schedule";
+
+const HIDING = ["parse-failed", "lineage-incomplete", "template-unresolved"];
+
+/** What will import without an error and still may not work as the user expects. */
+export function dagWarnings(project: Project, dag: DagOutline): string[] {
+  const ofTables = dag.groups.flatMap(({ table }) => [unrenderedName(table), hiddenSource(project, table)]);
+  return [localStore(project, dag), sharedDay(dag), ...ofTables].filter((warning) => warning !== undefined);
+}
+
+function localStore(project: Project, { storeConnection }: DagOutline): string | undefined {
+  const type = project.connections.find(({ id }) => id === storeConnection)?.type;
+  if (storeConnection !== undefined && type !== "sqlite") return undefined;
+  return (
+    "The signal store is a SQLite file, which works only if every task runs on one machine. " +
+    `For several, set "signal_store": { "conn_id": … } to a PostgreSQL or MySQL connection.`
+  );
+}
+
+function sharedDay({ schedule, context, groups }: DagOutline): string | undefined {
+  const hasTime = Object.values(context).some((format) => /%[HIRTXs]/.test(format));
+  const hasOwnKey = groups.some(({ table }) => Object.keys(table.settings.context ?? {}).some((key) => key !== "ds"));
+  if (!runsSeveralTimesADay(schedule) || hasTime || hasOwnKey) return undefined;
+  return (
+    "The schedule runs several times a day, and each run will signal the whole day. " +
+    "If a run writes only its own hour, add --ctx hour=%H."
+  );
+}
+
+function unrenderedName({ name, settings }: ProjectTable): string | undefined {
+  if (!settings.template || !hasTemplate(name)) return undefined;
+  return `The name ${name} needs a variable that is not set here, so a worker that has it will not find this table.`;
+}
+
+function hiddenSource(project: Project, { name, declaredSources }: ProjectTable): string | undefined {
+  const cause = !declaredSources && project.problemsOf(name).find(({ code }) => HIDING.includes(code));
+  if (!cause) return undefined;
+  return `${name} may lack a sensor in the DAG; list its "sources". ${placed(project, cause, cause.message)}`;
+}
