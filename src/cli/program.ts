@@ -4,6 +4,7 @@ import { audit } from "./commands/audit";
 import { check } from "./commands/check";
 import { connections } from "./commands/connections";
 import { exportGroup } from "./commands/export";
+import { impact } from "./commands/impact";
 import { init } from "./commands/init";
 import { lineage } from "./commands/lineage";
 import { preview } from "./commands/preview";
@@ -19,6 +20,7 @@ const COMMANDS: readonly (Command | CommandGroup)[] = [
   audit,
   preview,
   signals,
+  impact,
   task,
   connections,
   exportGroup,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import type { FileContent } from "../project/files";
 
-const MAX_FILE_MEGABYTES = 64;
+export const MAX_FILE_MEGABYTES = 64;
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 

@@ -40,7 +40,7 @@ export function nodesOfFile(project: Project, path: string): string[] {
 }
 
 /** A table that an entry writes beside its own goes by that entry's node, since that is what its readers wait on. */
-function nodeIdOf(project: Project, table: Pick<TableReference, "name" | "key">, naming: Naming): string {
+export function nodeIdOf(project: Project, table: Pick<TableReference, "name" | "key">, naming: Naming): string {
   const definition = project.definition(table, naming);
   return (definition.table ?? definition.writers[0] ?? table).key;
 }
@@ -126,4 +126,9 @@ function schemaOf({ parts }: TableName): string | undefined {
 
 function queryId(path: string): string {
   return `file:${path}`;
+}
+
+/** Whether a node is a file that only reads, and no table. */
+export function isQuery(id: string): boolean {
+  return id.startsWith(queryId(""));
 }

@@ -4,12 +4,13 @@ import type { Services, Target } from "../services";
 import { targetTable } from "../targets";
 import { SQL_DOCUMENTS } from "../workspace/documents";
 import { failedRows } from "./failed-rows";
-import { registerLineage, type ShowGraph } from "./lineage";
+import { registerImpact } from "./impact";
+import { registerLineage } from "./lineage";
 import { previewLenses, previewRows, type PreviewTarget } from "./preview";
 import { RowsPanel } from "./rows-panel";
 
-/** Registers the graph and the grid of rows. Other features show their results on the graph through what it returns. */
-export function registerPages(services: Services): ShowGraph {
+/** Registers the graph and the grid of rows. */
+export function registerPages(services: Services): void {
   const rows = new RowsPanel(services.extension.extensionUri);
   registerCommands(services, {
     async showFailedRows(argument: Target | undefined) {
@@ -27,5 +28,5 @@ export function registerPages(services: Services): ShowGraph {
       provideCodeLenses: (document) => previewLenses(services.projects, document),
     }),
   );
-  return registerLineage(services);
+  registerImpact(services, registerLineage(services));
 }

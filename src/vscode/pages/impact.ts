@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import { drainWithPauses } from "../../config/steps";
+import { impactOfChange, type Broken, type Impact } from "../../language/impact/impact";
+import { Refusal } from "../../model/refusal";
+import { count } from "../../model/text";
+import { loadProjectInSteps } from "../../workspace/load";
+import { textsAt } from "../../workspace/revision";
+import { registerCommands } from "../commands";
+import { notify } from "../notify";
+import type { OpenProject, Services } from "../services";
+import { resolveTarget, type CommandArgument } from "../targets";
+import { openTexts } from "../workspace/edits";
+import { slicer } from "../workspace/slices";
+import type { ShowGraph } from "./lineage";
+
+/** Shows on the graph what the uncommitted changes reach, and in the Problems panel what they break. */
+export function registerImpact(services: Services, showGraph: ShowGraph): void {
+  const diagnostics = vscode.languages.createDiagnosticCollection("tollkeeper-impact");
+  // An edit may move or mend any of them.
+  const edits = services.projects.onDidChange(() => diagnostics.clear());
+  services.extension.subscriptions.push(diagnostics, edits);
+
+  registerCommands(services, {
+    async showImpact(argument: CommandArgument) {
+      // A repository's own config can make git run programs.
+      if (!vscode.workspace.isTrusted) throw new Refusal("usage", "Trust this workspace to compare it with git.");
+      const project = (await resolveTarget(services.projects, argument))?.project;
+      const impact = project && (await uncommittedImpact(project));
+      if (!project || !impact?.changed.length)
+        return notify("info", "No uncommitted change alters how a table is written.");
+
+      diagnostics.clear();
+      diagnostics.set(impact.broken.map((broken) => diagnosticOf(project, broken)));
+      const tables = [...impact.changed, ...impact.downstream.map(({ id }) => id)];
+      const highlight = { tables, caption: captionOf(impact) };
+      await showGraph(project, { scope: "pinned", focus: impact.changed, upstream: 0, downstream: 0, highlight });
+    },
+  });
+}
+
+async function uncommittedImpact({ root, model: after }: OpenProject): Promise<Impact> {
+  const unsaved = [...openTexts(root).keys()];
+  const texts = await textsAt(after, "HEAD", unsaved);
+  const options = { environment: after.environment, env: process.env, trusted: true, texts };
+  const before = await drainWithPauses(loadProjectInSteps(root, options), slicer());
+  const paths = [...texts.keys()].filter((path) => texts.get(path) !== after.text(path));
+  return drainWithPauses(impactOfChange({ before, after, paths }), slicer());
+}
+
+function captionOf({ changed, downstream, broken }: Impact): string {
+  const reach = `Uncommitted changes to ${count(changed.length, "table")} reach ${downstream.length} more.`;
+  const readers = [...new Set(broken.map(({ table }) => table))];
+  if (readers.length === 0) return reach;
+  const named = readers.length > 3 ? count(readers.length, "table") : readers.join(", ");
+  return `${reach} A removed column is still read by ${named}; see Problems.`;
+}
+
+function diagnosticOf(project: OpenProject, { place, source, column }: Broken): [vscode.Uri, vscode.Diagnostic[]] {
+  const { uri, range } = project.locationOf(place);
+  const diagnostic = new vscode.Diagnostic(range, `An uncommitted change removes the column ${source}.${column}.`);
+  return [uri, [Object.assign(diagnostic, { source: "Tollkeeper" })]];
+}

@@ -1,0 +1,56 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import limitTo from "p-limit";
+import { Refusal } from "../model/refusal";
+import { ENV_FILE } from "../project/files";
+import type { Project } from "../project/project";
+import { MAX_FILE_MEGABYTES } from "./read-file";
+
+/**
+ * The text that each of a project's files had where this branch left `revision`, for those that differ now. A file
+ * that was not there has the empty text. `unsaved` are files that differ although the disk may not show it.
+ */
+export async function textsAt(
+  project: Project,
+  revision: string,
+  unsaved: readonly string[] = [],
+): Promise<Map<string, string>> {
+  const { root } = project;
+  const commit = await git(root, "rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`).catch(
+    (error: Error) => {
+      throw new Refusal("usage", `git cannot find the revision ${revision}: ${error.message}`);
+    },
+  );
+  // What has landed on the other branch since is no part of this change. A shallow clone may not show the fork.
+  const base = (await git(root, "merge-base", commit.trim(), "HEAD").catch(() => commit)).trim();
+
+  const changed = await git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--");
+  const untracked = await git(root, "ls-files", "--others", "--exclude-standard", "-z");
+  const paths = [...new Set([...(changed + untracked).split("\0"), ...unsaved])].filter((path) =>
+    matters(project, path),
+  );
+  const existed = new Set((await git(root, "ls-tree", "-r", "--name-only", "-z", base)).split("\0"));
+  const textOf = async (path: string): Promise<[string, string]> => {
+    return [path, existed.has(path) ? await git(root, "cat-file", "blob", `${base}:./${path}`) : ""];
+  };
+  return new Map(await limitTo(8).map(paths, textOf));
+}
+
+function matters(project: Project, path: string): boolean {
+  if (path === "" || path === ENV_FILE) return false;
+  return /\.(sql|tollkeeper\.json)$/i.test(path) || project.omission(path) === undefined;
+}
+
+async function git(root: string, ...args: string[]): Promise<string> {
+  try {
+    const { stdout } = await promisify(execFile)("git", args, {
+      cwd: root,
+      encoding: "buffer",
+      maxBuffer: MAX_FILE_MEGABYTES * 2 ** 20,
+    });
+    return new TextDecoder().decode(stdout);
+  } catch (error) {
+    const { stderr, message } = error as Error & { stderr?: Buffer };
+    throw new Refusal("project", stderr?.toString().trim().split("\n")[0] || message);
+  }
+}

@@ -1,0 +1,96 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { tollkeeperJson } from "../support/cli";
+import { scratch, writeFiles } from "../support/scratch";
+
+const ORDERS = "CREATE TABLE orders AS SELECT id, store_id, total, note FROM raw_orders";
+const without = (column) => ({ "orders.sql": ORDERS.replace(`, ${column}`, "") });
+
+/** A project in a folder of a repository, with all of it committed. */
+function repository() {
+  const top = scratch();
+  const root = path.join(top, "shop");
+  const checks = [
+    { name: "typed", type: "not_null", columns: ["id", "total"] },
+    { name: "condition", type: "expression", expression: "id > 0", where: "total > 0" },
+    { name: "own", sql: "SELECT * FROM {table} WHERE total < 0" },
+  ];
+  writeFiles(root, {
+    ".tollkeeper.json": {
+      external: ["raw_*"],
+      tables: [
+        { table: "orders", file: "orders.sql", dq_checks: checks },
+        ...["copy", "by_store", "unrelated"].map((table) => ({ table, file: `${table}.sql` })),
+      ],
+    },
+    "orders.sql": ORDERS,
+    "copy.sql": "CREATE TABLE copy AS SELECT * FROM orders",
+    "by_store.sql":
+      "CREATE TABLE by_store AS\nSELECT town,\n  sum(total)\nFROM copy JOIN raw_stores s ON s.id = store_id",
+    "big.sql": "CREATE VIEW big AS WITH o AS (SELECT * FROM orders)\nSELECT id FROM o WHERE total > 9",
+    "unrelated.sql": "CREATE TABLE unrelated AS SELECT total FROM raw_other",
+  });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: top });
+  const commit = () => (git("add", "-A"), git("commit", "-qm", "Change", "--no-gpg-sign"));
+  git("init", "-qb", "main");
+  commit();
+  const impact = (...args) => tollkeeperJson(root, ["impact", ...args]);
+  return { root, git, commit, impact, change: (files) => writeFiles(root, files) };
+}
+
+test("what is downstream of named tables, outside ones too, leaves those tables aside", async () => {
+  const { impact } = repository();
+  expect((await impact("raw_orders", "copy")).json).toEqual({ tables: ["big", "by_store", "orders"], broken: [] });
+  expect(await impact("order")).toMatchObject({ code: 2, stderr: expect.stringContaining('"orders"') });
+});
+
+test("a removed column breaks the SQL and checks that still read it, also through a * and in a join", async () => {
+  const { impact, change } = repository();
+  change(without("total"));
+  const { code, json } = await impact("--since", "HEAD");
+  expect(code).toBe(1);
+  expect(json.tables).toEqual(["big", "by_store", "copy"]);
+  expect(json.broken.map(({ table, source, column, file }) => `${file}: ${table} ${source}.${column}`)).toEqual([
+    ...Array(3).fill(".tollkeeper.json: orders orders.total"),
+    "big.sql: big orders.total",
+    "by_store.sql: by_store copy.total",
+  ]);
+  expect(json.broken.slice(3).map(({ line }) => line)).toEqual([2, 3]);
+});
+
+test.each([
+  ["a column that nothing reads", without("note")],
+  ["columns that a * may still bring", { "orders.sql": "CREATE TABLE orders AS SELECT * FROM raw_orders" }],
+  [
+    "a column together with its reader",
+    { ...without("store_id"), "by_store.sql": "CREATE TABLE by_store AS TABLE copy" },
+  ],
+])("removing %s breaks nothing", async (_, files) => {
+  const { impact, change } = repository();
+  change(files);
+  expect(await impact("--since", "HEAD")).toMatchObject({ code: 0, json: { broken: [] } });
+});
+
+test("a deleted view breaks its readers", async () => {
+  const { root, impact, change, commit } = repository();
+  change({ "unrelated.sql": "CREATE TABLE unrelated AS SELECT id FROM big" });
+  commit();
+  fs.rmSync(path.join(root, "big.sql"));
+  expect((await impact("--since", "HEAD")).json.broken).toMatchObject([{ table: "unrelated", column: "id" }]);
+});
+
+test("what landed on the other branch meanwhile is no part of the change, and an unknown revision is refused", async () => {
+  const { impact, change, git, commit } = repository();
+  git("branch", "feature");
+  change(without("note"));
+  commit();
+  git("checkout", "-q", "feature");
+  expect((await impact("--since", "main")).json).toEqual({ tables: [], broken: [] });
+  expect(await impact("--since", "--output=x")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--output=x"),
+  });
+});
