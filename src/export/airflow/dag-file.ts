@@ -31,7 +31,10 @@ export function dagSource(dag: DagOutline): string {
 }
 
 function entryOf({ table: { ids, settings }, after, sensors, steps }: Group): PythonValue {
-  const patience = { sensor_timeout: settings.sensorTimeoutSeconds, poke_interval: settings.pokeIntervalSeconds };
-  const entry = { group_id: ids.group, after, sensors, ...(sensors.length > 0 && patience), ...steps };
+  const patience = new Map([
+    ["timeout", settings.sensorTimeoutSeconds],
+    ["poke_interval", settings.pokeIntervalSeconds],
+  ]);
+  const entry = { group_id: ids.group, after, sensors, ...(sensors.length > 0 && { sensor_args: patience }), ...steps };
   return new Map(Object.entries(entry).filter(([, value]) => !Array.isArray(value) || value.length > 0));
 }

@@ -1,7 +1,6 @@
 import { readConfig } from "../../config/config";
 import { fillKnown } from "../../config/env";
 import { drain } from "../../config/steps";
-import type { ExecutionContext } from "../../model/context";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import { CONFIG_FILE } from "../../project/files";
@@ -10,11 +9,14 @@ import type { Project } from "../../project/project";
 import type { ProjectTable } from "../../project/table";
 import { parseSchedule } from "./schedule";
 
+/** A context whose values are `strftime` formats of the run's date. */
+type DateFormats = Readonly<Record<string, string>>;
+
 export interface DagRequest extends Selection {
   readonly dagId: string;
   readonly schedule: string;
-  /** Laid over `ds`. Values are `strftime` formats of the run's date. */
-  readonly context?: ExecutionContext;
+  /** Laid over `ds`. */
+  readonly context?: DateFormats;
   /** The project's folder as seen from the DAG file's, if the two are deployed together. */
   readonly projectPath?: string;
 }
@@ -23,7 +25,7 @@ export interface DagRequest extends Selection {
 export interface DagOutline {
   readonly dagId: string;
   readonly schedule: string | undefined;
-  readonly context: ExecutionContext;
+  readonly context: DateFormats;
   readonly projectPath: string | undefined;
   readonly environment: string | undefined;
   /** The ids to ask Airflow for. */

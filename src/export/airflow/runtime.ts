@@ -146,7 +146,7 @@ def add_task_groups(dag, *, sensor_args=None, table_args=None, context=None, pro
     context, project: in place of CONTEXT and of the project's folder.
     """
     if dag.max_active_runs != 1:
-        raise ValueError(f"Give {dag.dag_id} max_active_runs=1: a second run's write would void the first one's checks.")
+        raise ValueError(f"Give {dag.dag_id} max_active_runs=1: one run's write would void another's checks.")
     table_args = table_args or {}
     unknown = sorted(set(table_args) - set(TABLES))
     if unknown:
@@ -166,7 +166,7 @@ def add_task_groups(dag, *, sensor_args=None, table_args=None, context=None, pro
 def table_group(entry, task_args, sensor_args):
     """[sensors] >> write >> [checks] >> publish >> signal"""
     # In reschedule mode a sensor holds no worker slot between its looks.
-    waiting = {"mode": "reschedule", "timeout": entry.get("sensor_timeout"), "poke_interval": entry.get("poke_interval")}
+    waiting = {"mode": "reschedule", **entry.get("sensor_args", {})}
     steps = [
         ("sensors", TollkeeperSensor, {**waiting, **task_args, **sensor_args}),
         ("write", TollkeeperTask, task_args),
