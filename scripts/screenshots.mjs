@@ -13,8 +13,16 @@ async function takePicture(editor, name) {
   await editor.page.screenshot({ path: path.join(repository, "docs/images", `${name}.png`) });
 }
 
-async function runBadDay(editor) {
+async function widenSideBar(editor) {
   await editor.showOnlyView("Pipeline");
+  const { x, y, width } = await editor.page.locator(".part.sidebar").boundingBox();
+  await editor.page.mouse.move(x + width, y + 400);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(x + width + 70, y + 400, { steps: 3 });
+  await editor.page.mouse.up();
+}
+
+async function runBadDay(editor) {
   await editor.clickStatus("No context");
   await editor.answer("Execution context", BAD_DAY);
   await editor.page.locator(".statusbar-item", { hasText: BAD_DAY }).waitFor();
@@ -59,11 +67,11 @@ runNode("esbuild.config.mjs");
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tollkeeper-")));
 const shop = path.join(scratch, "shop");
 fs.cpSync(path.join(repository, "examples/shop"), shop, { recursive: true });
-const options = { viewport: { width: 1280, height: 800 }, settings: { "breadcrumbs.enabled": false } };
+const options = { viewport: { width: 1360, height: 800 }, settings: { "breadcrumbs.enabled": false } };
 try {
   await withEditor((inWindow) =>
     inWindow(shop, options, async (editor) => {
-      for (const step of [runBadDay, hero, tracedColumn, failedCheck]) await step(editor);
+      for (const step of [widenSideBar, runBadDay, hero, tracedColumn, failedCheck]) await step(editor);
     }),
   );
 } finally {

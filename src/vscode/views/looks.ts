@@ -11,7 +11,7 @@ const MARKS: Record<Mark, readonly [icon: string, colour?: string]> = {
   warned: ["warning", "list.warningForeground"],
   failed: ["error", "testing.iconFailed"],
   errored: ["issues", "testing.iconErrored"],
-  blocked: ["circle-slash", "list.warningForeground"],
+  blocked: ["circle-slash", "charts.purple"],
   running: ["loading~spin"],
   "no-signal": ["circle-large-outline", "testing.iconUnset"],
   pending: ["circle-large-outline", "testing.iconUnset"],

@@ -43,7 +43,7 @@ function taskRow(target: Target, progress: TaskProgress): Row {
   const { status, milliseconds, details, error } = progress.task;
   const time = status === "skipped" ? "skipped" : prettyMilliseconds(milliseconds);
   const finding = status === "passed" ? undefined : (error ?? details);
-  const look = { iconPath: iconOf(status), description: finding ? `${time} · ${finding}` : time, tooltip: finding };
+  const look = { iconPath: iconOf(status), description: finding ? `${finding} · ${time}` : time, tooltip: finding };
   const row = { ...target, check: checkOf(progress.task) };
   return { ...row, key: id, label: id, look: { ...look, ...(row.check && checkActions(row, status)) } };
 }
