@@ -31,6 +31,8 @@ const SQL_LANGUAGE = /^['"]?(SQL|PLPGSQL)['"]?$/;
 /** The engine's own procedures that log, wait or keep metadata. */
 const HARMLESS =
   /^(\w+\.)*(dbms_(output|stats|lock|application_info|session|lob)\.\w+|raise_application_error|sp_\w*(extendedproperty|help\w*|rolemember|configure|updatestats|applock|refreshview|fulltext\w+))$/i;
+const MAINTENANCE =
+  /^\s*(CREATE\s+(UNIQUE\s+)?INDEX|DROP\s+INDEX|GRANT|REVOKE|COMMENT\s+ON|ANALY[SZ]E|REINDEX|ALTER\s+TABLE\s+(IF\s+EXISTS\s+)?\S+\s+OWNER\s+TO\s+\S+\s*$)(?!\w)/i;
 const DYNAMIC: Action = { kind: "hidden", cause: "dynamic" };
 
 /** From CREATE to the body. A body in quotes is parsed here; any other is left to be read as the next statements. */
@@ -133,6 +135,7 @@ export function parseExecute(cursor: Cursor): Action | undefined {
 
 /** SQL that is one literal hides nothing. */
 function parseDynamic(cursor: Cursor): Action | undefined {
+  if (formatsMaintenance(cursor)) return parseRest(cursor);
   const literal = cursor.index + Number(cursor.peek() === "(");
   const next = cursor.tokens.at(literal + 1);
   const isLiteral = cursor.tokens.at(literal) === "string" && next !== "operator" && next !== "string";
@@ -140,6 +143,16 @@ function parseDynamic(cursor: Cursor): Action | undefined {
   if (stringInside(cursor.tokens.source(literal)).text.trim()) parseQuotedBody(cursor, literal);
   cursor.skip();
   return undefined;
+}
+
+/** With only quoted placeholders, as in `format('GRANT SELECT ON %I TO x', t)`, no value can make it another statement. */
+function formatsMaintenance({ tokens, index }: Cursor): boolean {
+  const isFormat =
+    tokens.upper(index) === "FORMAT" && tokens.at(index + 1) === "(" && tokens.at(index + 2) === "string";
+  if (!isFormat || tokens.at(index + 3) !== "," || !tokens.has(tokens.after(index + 1), TERMINATOR)) return false;
+  const { text } = stringInside(tokens.source(index + 2));
+  const statements = text.split(";").filter((statement) => statement.trim());
+  return !/%(?!(\d+\$)?[IL])/.test(text) && statements.every((statement) => MAINTENANCE.test(statement));
 }
 
 /** A prepared statement is a routine, which EXECUTE calls. */
