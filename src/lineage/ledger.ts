@@ -15,6 +15,7 @@ interface Entry {
   transient: boolean;
   runs: boolean;
   inserts: boolean;
+  partitionOf?: TableUse;
 }
 
 /** Keeps account of reads and writes, statement by statement, to tell sources from tables that the script filled itself. */
@@ -82,6 +83,12 @@ export class Ledger {
     entry.transient = false;
   }
 
+  /** For a table whose CREATE has just been written. */
+  attach(partition: Mention, parent: TableUse): void {
+    const entry = this.entries.get(partition.key);
+    if (entry) entry.partitionOf = parent;
+  }
+
   /** Gives what had gone into the table, for a rename to pass on. */
   drop(table: Mention, runs: boolean): Inputs {
     if (table.kind === "temporary") return this.temporaries.get(table.key) ?? [];
@@ -102,7 +109,7 @@ export class Ledger {
   }
 
   sinks(): Sink[] {
-    return [...this.entries.values()].map(({ use, inputs, effect, object, created, transient, runs }) => {
+    return [...this.entries.values()].map(({ use, inputs, effect, object, created, transient, runs, partitionOf }) => {
       const { name, key, otherKeys, span } = use;
       return {
         name,
@@ -114,6 +121,7 @@ export class Ledger {
         created,
         transient,
         onlyDefined: !runs,
+        partitionOf,
         reads: tablesOf(inputs),
       };
     });

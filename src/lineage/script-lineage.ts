@@ -35,6 +35,7 @@ export interface SessionState {
   readonly path: readonly NameDefaults[];
   readonly temporaryKeys: readonly string[];
   readonly writtenKeys: readonly string[];
+  readonly clientVariables?: ReadonlyMap<string, string>;
 }
 
 export interface TableUse {
@@ -58,6 +59,8 @@ export interface Sink extends TableUse {
   readonly created: boolean;
   /** The persistent tables that its writes read, through temporary ones. For a view, what the view reads. */
   readonly reads: readonly TableUse[];
+  /** The table that the script creates it as a PARTITION OF. Writing that one fills this one. */
+  readonly partitionOf?: Omit<TableUse, "span">;
   /** Written only by the body of a routine that the script defines and does not call. */
   readonly onlyDefined: boolean;
   /** The script later drops it or renames it away, and it does not come back. */

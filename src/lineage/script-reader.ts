@@ -114,6 +114,8 @@ export class ScriptReader {
       if (!targets.has(name)) targets.set(name, this.targetOf(write, name));
       const target = targets.get(name);
       if (target) this.ledger.write(target, write, inputs, this.runs);
+      if (target && write.partitionOf && !write.partitionOf.hiddenBy)
+        this.ledger.attach(target, this.namespace.resolve(write.partitionOf, "maintain", this.ledger.isWritten));
       this.canWrite ||= this.runs && target?.kind === "table";
     }
   }

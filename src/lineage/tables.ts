@@ -11,11 +11,15 @@ export interface AnalyseOptions {
   readonly defaults?: NameDefaults;
   /** What the script before this one left on the same connection. */
   readonly session?: SessionState;
+  /** The variables that psql was started with. */
+  readonly clientVariables?: ReadonlyMap<string, string>;
 }
 
 /** What a script reads and writes. It never throws: what it cannot follow is among the result's problems. */
-export function analyseScript(sql: string, { dialect, defaults = {}, session }: AnalyseOptions): ScriptLineage {
-  const { statements, faults, gaps, hiddenQueries, clientSyntax } = parseScript(sql, dialect);
+export function analyseScript(sql: string, options: AnalyseOptions): ScriptLineage {
+  const { dialect, defaults = {}, session } = options;
+  const given = session?.clientVariables ?? options.clientVariables;
+  const { statements, faults, gaps, hiddenQueries, clientSyntax, variables } = parseScript(sql, dialect, given);
   const reader = new ScriptReader(dialect, defaults, session);
   reader.read(statements);
   const { ledger } = reader;
@@ -37,7 +41,7 @@ export function analyseScript(sql: string, { dialect, defaults = {}, session }: 
     onlyAppends: isSound && !reader.hidesWrites && ledger.onlyAppends(),
     clientSyntax,
     transactionControl: reader.transactionControl,
-    session: reader.session(),
+    session: { ...reader.session(), clientVariables: variables },
     script: { text: sql, dialect, statements, bindings: reader.bindings },
   };
 }

@@ -86,6 +86,7 @@ export interface Sink extends TableReference {
   /** The SQL drops, empties or replaces all of it. */
   readonly replacesWhole: boolean;
   readonly isView: boolean;
+  readonly partitionOf?: Omit<TableReference, "place">;
   /** What the statements that write it read. */
   readonly reads: readonly TableReference[];
 }

@@ -93,6 +93,7 @@ export interface Write {
   readonly assignments?: readonly Assignment[];
   /** The tables after LIKE, which give columns and no rows. */
   readonly models?: readonly TableRelation[];
+  readonly partitionOf?: Name;
   readonly isView?: boolean;
   readonly isTemporary?: boolean;
 }

@@ -121,3 +121,19 @@ test("psql's syntax and transaction control are found, and casts and slices are 
   expect(clientSyntax.map(({ start, end }) => sql.slice(start, end))).toEqual(["\\timing on", ":'v'"]);
   expect(transactionControl.map(({ action }) => action)).toEqual(["begin", "commit"]);
 });
+
+test.each([
+  ["format('CREATE INDEX ON s.%I (a); GRANT SELECT ON %1$I TO x;', t)", []],
+  ["format('ALTER TABLE IF EXISTS %I OWNER TO %I', t, u)", []],
+  ["format('CREATE INDEX ON %s (a)', t)", ["lineage-incomplete"]],
+  ["format('CREATE INDEX ON %I (a)', t) || more", ["lineage-incomplete"]],
+  ["format('ANALYZE %I; DELETE FROM %I', t, t)", ["lineage-incomplete"]],
+])("EXECUTE %s gives %j", (expression, codes) => {
+  const { problems } = analyse(`DO $$ BEGIN EXECUTE ${expression}; END $$`, "postgres");
+  expect(problems.map(({ code }) => code)).toEqual(codes);
+});
+
+test("a partition knows its table, and does not read it", () => {
+  const { sources, sinks } = analyse("CREATE TABLE c PARTITION OF s.p FOR VALUES IN (2)", "postgres");
+  expect([sources, names(sinks), names([sinks[0].partitionOf])]).toEqual([[], ["c"], ["s.p"]]);
+});

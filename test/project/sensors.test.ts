@@ -88,6 +88,15 @@ test("reading a view that a file with no entry defines waits on what the view re
   expect(project.problems()[0].message).toContain("raw (through v)");
 });
 
+test("reading a partition waits on the entry of its table, and on the partition itself if there is none", () => {
+  const ddl = `CREATE TABLE a_eu PARTITION OF a FOR VALUES IN ('eu') PARTITION BY RANGE (day);
+    CREATE TABLE a_eu_old PARTITION OF a_eu DEFAULT; CREATE TABLE raw_eu PARTITION OF raw DEFAULT`;
+  const project = pipeline([built("a"), built("t", "a_eu_old", "raw_eu")], { "ddl.sql": ddl }, POSTGRES);
+  expect([sensorsOf(project, "t"), marks(project)]).toEqual([["a", "raw_eu"], ["unknown-source raw_eu"]]);
+  project.update("ddl.sql", ddl.replace("OF a FOR", "OF b FOR"));
+  expect(sensorsOf(project, "t")).toEqual(["a_eu_old", "raw_eu"]);
+});
+
 test("a table that a file with no entry creates is still unknown", () => {
   const project = pipeline([built("t", "ddl")], { "ddl.sql": "CREATE TABLE ddl (x int)" });
   expect(marks(project)).toEqual(["unknown-source ddl"]);
@@ -166,4 +175,26 @@ test("a run's pairs can show a mismatch or a cycle", () => {
   const codes = (pairs) => project.resolve("a", pairs).problems.map(({ code }) => code);
   expect(codes({ to: "a", src: "b" })).toEqual(["cycle"]);
   expect(codes({ to: "z", src: "a" })).toEqual(["sink-mismatch", "sink-mismatch"]);
+});
+
+test.each([
+  [["-v", "src=a"], ["a"], []],
+  [["--set=src=${chosen}"], ["b"], []],
+  [["-vsrc=a", "--variable", "src=b"], ["b"], []],
+  [["-v", "src=a", "-v", "src={{ ds }}"], [], ["lineage-incomplete :src"]],
+  [["-v", "src=(SELECT * FROM a) q"], [], ["lineage-incomplete :src"]],
+  [[], [], ["lineage-incomplete :src"]],
+])("with psql %j, a variable that names a source gives the sensors %j", (flags, sensors, problems) => {
+  const entry = { table: "t", file: "t.sql", command: ["/usr/bin/psql", ...flags], params: { chosen: "b" } };
+  const files = { "t.sql": "CREATE TABLE t AS SELECT * FROM :src" };
+  const project = pipeline([built("a"), built("b"), entry], files, POSTGRES);
+  expect([sensorsOf(project, "t"), marks(project)]).toEqual([sensors, problems]);
+});
+
+test("a psql variable lasts from one file of a list to the next, and may come from the run's context", () => {
+  const entry = { table: "t", file: ["set.sql", "t.sql"], command: ["psql", "-v", "other={{ kind }}"] };
+  const files = { "set.sql": "\\set src a", "t.sql": 'CREATE TABLE t AS SELECT * FROM :src, :"other"' };
+  const project = pipeline([built("a"), built("b"), entry], files, POSTGRES);
+  expect(sensorsOf(project, "t")).toEqual(["a"]);
+  expect(project.resolve("t", { kind: "b" }).links.sensors.map(({ table }) => table)).toEqual(["a", "b"]);
 });

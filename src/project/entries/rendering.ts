@@ -14,6 +14,8 @@ export interface Rendering {
   readonly template: boolean;
   readonly params: Values;
   readonly context: ExecutionContext;
+  /** The program that runs the scripts, which may fill in variables of its own. */
+  readonly command?: readonly string[];
 }
 
 export type RenderedName =
@@ -22,10 +24,10 @@ export type RenderedName =
   | { readonly kind: "unset" | "invalid"; readonly cause: string };
 
 /** Before a run, only the constant values of the table's context are known. */
-export function renderingOf({ template, params, context }: TableSettings, scope: Scope): Rendering {
-  if (!context) return { scope, template, params, context: {} };
+export function renderingOf({ template, params, context, command }: TableSettings, scope: Scope): Rendering {
+  if (!context) return { scope, template, params, command, context: {} };
   const constants = Object.entries(context).filter(([, value]) => !template || !hasTemplate(value));
-  return { scope, template, params, context: Object.fromEntries(constants) };
+  return { scope, template, params, command, context: Object.fromEntries(constants) };
 }
 
 /** For analysis, where a variable that is not set only leaves a value unknown. */
@@ -61,13 +63,13 @@ export function contextOf(
 export function sketch(
   { text, file }: { readonly text: string; readonly file: string },
   rendering: Rendering,
-  notes: Notes,
+  notes: Notes | undefined,
   onUnset?: (name: string) => void,
 ): Sketch | undefined {
   if (!rendering.template || !hasTemplate(text)) return undefined;
   const { readInclude: readFile, trusted: evaluate } = rendering.scope;
   const result = sketchTemplate(text, { variables: knownVariables(rendering, onUnset), file, readFile, evaluate });
-  noteTemplate(result, notes);
+  if (notes) noteTemplate(result, notes);
   return result;
 }
 
@@ -76,7 +78,7 @@ export function noteTemplate({ wanted }: Sketch, notes: Notes): void {
   for (const path of wanted) notes.inputs.add(path);
 }
 
-export function renderName(text: string, file: string, rendering: Rendering, notes: Notes): RenderedName {
+export function renderName(text: string, file: string, rendering: Rendering, notes?: Notes): RenderedName {
   const unset: string[] = [];
   const sketched = sketch({ text, file }, rendering, notes, (name) => unset.push(name));
   if (sketched && !rendering.scope.trusted) return { kind: "unset", cause: "this workspace is not trusted" };

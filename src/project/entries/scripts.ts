@@ -3,6 +3,7 @@ import type { TableUse } from "../../lineage/script-lineage";
 import { analyseTemplate, type TemplatedLineage } from "../../lineage/templated";
 import { hasTemplate } from "../../templates/scan";
 import type { Lineage, Naming, Sink, SourceText, TableReference } from "../table";
+import { psqlVariables } from "./psql-variables";
 import { knownVariables, noteTemplate, type Rendering } from "./rendering";
 import type { Notes } from "./source-text";
 
@@ -20,6 +21,7 @@ export function analyseScripts(
 ): Analysed[] {
   const { readInclude: readFile, trusted: evaluate } = rendering.scope;
   const variables = knownVariables(rendering);
+  const clientVariables = psqlVariables(rendering, notes);
   let session: TemplatedLineage["session"] | undefined;
   return sources.map((source) => {
     const { text, file } = source;
@@ -33,6 +35,7 @@ export function analyseScripts(
       evaluate,
       template,
       session,
+      clientVariables,
     });
     session = lineage.session;
     if (template && notes) noteTemplate(lineage.sketch, notes);
@@ -76,6 +79,7 @@ export function summarise(scripts: readonly Analysed[], routinesRun: boolean): L
         lasting: (earlier?.lasting ?? false) || (!sink.transient && (routinesRun || !sink.onlyDefined)),
         replacesWhole: (earlier?.replacesWhole ?? false) || sink.effect === "replaces" || dropped.has(key),
         isView: sink.object === "view",
+        partitionOf: sink.partitionOf ?? earlier?.partitionOf,
         reads: earlier ? [...earlier.reads, ...reads] : reads,
       });
     }

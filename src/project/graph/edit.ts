@@ -4,7 +4,7 @@ import { displayName } from "../../sql/names";
 import type { Built } from "../entries/build";
 import type { BuiltLoose } from "../entries/loose-file";
 import type { Change } from "../project";
-import type { Lineage, TableReference } from "../table";
+import type { Lineage, Sink, TableReference } from "../table";
 import type { Slot } from "./catalog";
 import { indexLoose, indexSlot, isTable, relink, untangle, withGroup, type Graph } from "./graph";
 import type { Linked } from "./link";
@@ -116,7 +116,9 @@ function sourcesShape(lineage: Lineage | undefined): string | undefined {
 }
 
 function sinksShape({ sinks = [] }: Partial<Lineage> = {}): string {
-  return sinks.map((sink) => `${sink.lasting} ${sink.isView} ${namesShape([sink, ...sink.reads])}`).join();
+  const shapeOf = (sink: Sink): string =>
+    `${sink.lasting} ${sink.isView} ${sink.partitionOf?.key} ${namesShape([sink, ...sink.reads])}`;
+  return sinks.map(shapeOf).join();
 }
 
 function waitsShape({ waits }: Linked): string {

@@ -1,6 +1,6 @@
 import { displayName } from "../../sql/names";
 import type { Scope } from "../scope";
-import type { Naming, Read, TableReference } from "../table";
+import type { Naming, Read, Sink, TableReference } from "../table";
 import type { Catalog, Slot } from "./catalog";
 
 /** One place that a source's data comes from. */
@@ -22,7 +22,7 @@ export interface Tracer {
   readonly consulted: Set<string>;
 }
 
-/** Follows a source through second sinks, and through views that files with no entry define. */
+/** Follows a source through second sinks, and through views and partitions that files with no entry define. */
 export function trace(
   source: TableReference,
   tracer: Tracer,
@@ -41,7 +41,9 @@ export function trace(
     const entry = table === source ? undefined : catalog.owner(table, naming);
     const writers = keys.map((key) => catalog.secondSinks.get(key)).find((slots) => slots.length > 0);
     const viewReads = entry || writers ? undefined : readsOfView(keys, catalog);
+    const parent = entry || writers ? undefined : partitionedEntry(keys, tracer);
     if (entry) traced.push(fromEntry(entry, source, via));
+    else if (parent) traced.push(fromEntry(parent, source, displayName(source.name)));
     else if (writers) {
       const shared = external || written.has(table.key);
       writers.sort((one, other) => one.index - other.index);
@@ -75,11 +77,29 @@ function fromEntry(slot: Slot, { place }: TableReference, via?: string, shared?:
 }
 
 /** When several files define a view, any of them may be the one in force. */
-function readsOfView(keys: readonly string[], { looseSinks }: Catalog): TableReference[] | undefined {
+function readsOfView(keys: readonly string[], catalog: Catalog): TableReference[] | undefined {
   for (const key of keys) {
-    const files = looseSinks.get(key).sort((one, other) => (one.path < other.path ? -1 : 1));
-    const views = files.flatMap(({ lineage }) => lineage.sinks.filter((sink) => sink.key === key && sink.isView));
+    const views = definitionsOf(key, catalog).filter(({ isView }) => isView);
     if (views.length > 0) return views.flatMap((view) => view.reads);
   }
   return undefined;
+}
+
+/** The entry whose table this is a partition of, at any depth. */
+function partitionedEntry(keys: readonly string[], { catalog, naming, consulted }: Tracer): Slot | undefined {
+  const chain = new Set(keys);
+  for (const key of chain) {
+    consulted.add(key);
+    for (const { partitionOf: parent } of definitionsOf(key, catalog)) {
+      const entry = parent && catalog.owner(parent, naming);
+      if (entry) return entry;
+      if (parent) chain.add(parent.key);
+    }
+  }
+  return undefined;
+}
+
+function definitionsOf(key: string, { looseSinks }: Catalog): Sink[] {
+  const files = looseSinks.get(key).sort((one, other) => (one.path < other.path ? -1 : 1));
+  return files.flatMap(({ lineage }) => lineage.sinks.filter((sink) => sink.key === key));
 }

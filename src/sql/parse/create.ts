@@ -1,6 +1,6 @@
 import { NAMEABLE } from "../tokens/symbols";
 import type { TokenRange } from "../tokens/tokens";
-import type { Action, Clause, Query, TableRelation, Write } from "../tree";
+import type { Action, Clause, Name, Query, TableRelation, Write } from "../tree";
 import { startsQuery, startsStatement } from "./boundaries";
 import type { Cursor } from "./cursor";
 import { parseGroup } from "./expression";
@@ -26,6 +26,7 @@ export function parseCreate(cursor: Cursor): Action | undefined {
   const ifAbsent = cursor.take("IF", "NOT", "EXISTS");
   const target = expectTable(cursor);
   if (!target) return undefined;
+  const partitionOf = parsePartitionOf(cursor);
   const clauses: Clause[] = [];
   const definition = parseDefinition(cursor, clauses);
   const isCache = modifiers.startsWith("CACHE");
@@ -36,9 +37,16 @@ export function parseCreate(cursor: Cursor): Action | undefined {
     effect: ifAbsent ? "appends" : "replaces",
     isView: object === "VIEW" && !modifiers.includes("MATERIALIZED"),
     isTemporary: isCache || /\b(TEMP|TEMPORARY|VOLATILE)\b/.test(modifiers),
+    partitionOf,
     ...definition,
   };
   return { kind: "query", query: { kind: "change", from, to: cursor.index, relations: [], writes: [write], clauses } };
+}
+
+function parsePartitionOf(cursor: Cursor): Name | undefined {
+  if (cursor.word() !== "PARTITION" || cursor.word(1) !== "OF") return undefined;
+  cursor.index += 2;
+  return parseName(cursor);
 }
 
 type Definition = Pick<Write, "columns" | "partition" | "rows" | "models">;

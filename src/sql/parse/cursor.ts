@@ -15,7 +15,7 @@ export interface ParsedScript {
   /** Template holes that stand where a query should. */
   readonly hiddenQueries: Span[];
   readonly clientSyntax: Span[];
-  /** What psql's `\set` has set so far. */
+  /** psql's variables, as `\set` has left them so far. */
   readonly variables: Map<string, string>;
 }
 

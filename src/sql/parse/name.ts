@@ -8,6 +8,7 @@ import { startsClause } from "./boundaries";
 import type { Cursor } from "./cursor";
 
 const PLACEHOLDER = /[{:]|\$\(/;
+const DOTTED_NAME = /^(?:[\p{L}\p{N}_$.]|"[^"]*")+$/u;
 
 export function identifierAt(tokens: Tokens, index: number): Identifier {
   const source = tokens.source(index);
@@ -103,8 +104,10 @@ function splitPath(path: Identifier): Identifier[] {
 
 function psqlValue(cursor: Cursor, { text, start, end }: Identifier): Identifier[] | undefined {
   const value = cursor.script.variables.get(text.replace(/[:"]/g, ""));
-  if (value === undefined) return undefined;
-  const parts = text[1] === '"' ? [{ text: value, quoted: true }] : parseTableName(value, cursor.dialect).parts;
+  const isQuoted = text[1] === '"';
+  // Without quotes, the value may be any SQL, such as a subquery.
+  if (!value || (!isQuoted && !DOTTED_NAME.test(value))) return undefined;
+  const parts = isQuoted ? [{ text: value, quoted: true }] : parseTableName(value, cursor.dialect).parts;
   return parts.map((part) => ({ ...part, start, end }));
 }
 

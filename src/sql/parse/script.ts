@@ -12,14 +12,14 @@ import { parseRoutineHeader } from "./routine";
 import { parseStatement } from "./statement";
 
 /** Always gives statements and faults; it never throws. Blocks and bodies are flattened into their statements. */
-export function parseScript(text: string, dialect: Dialect): ParsedScript {
+export function parseScript(text: string, dialect: Dialect, variables?: ReadonlyMap<string, string>): ParsedScript {
   const script: ParsedScript = {
     statements: [],
     faults: [],
     gaps: [],
     hiddenQueries: [],
     clientSyntax: [],
-    variables: new Map(),
+    variables: new Map(variables),
   };
   if (text.length > MAX_SCRIPT_LENGTH) {
     script.faults.push({
