@@ -25,6 +25,8 @@ export function initLines(draft: Draft, variables: readonly string[]): Text[] {
       `${commented} more ${commented === 1 ? "is" : "are"} there commented out. Files that build one table together go in one "file" list, in order.`,
     );
   }
+  if (leftOut.length > 0)
+    lines.push('"Adopting Tollkeeper in an existing repository" (docs/adopting.md) has recipes for what was left out.');
   if (dialect)
     lines.push(
       `The SQL looks like ${dialect}, so it is read as that. To run it, point the connection "default" at your database.`,
