@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { licenceNotices } from "./scripts/licences.mjs";
 
 const root = import.meta.dirname;
 const dist = path.join(root, "dist");
@@ -58,8 +59,11 @@ function copy(from, to) {
   for (const name of fs.readdirSync(from)) copy(path.join(from, name), path.join(to, name));
 }
 
+/** Resolves with the files that went into it. */
 async function bundle(options) {
-  for (const file of (await esbuild.build(options)).outputFiles) put(file.path, file.contents);
+  const { outputFiles, metafile } = await esbuild.build({ ...options, metafile: true });
+  for (const file of outputFiles) put(file.path, file.contents);
+  return Object.keys(metafile.inputs);
 }
 
 function splitOff(packages) {
@@ -79,14 +83,25 @@ function splitOff(packages) {
 
 const vendorFile = (name) => `vendor-${name.replaceAll("/", "-")}.js`;
 
+/** These are most of the build's time, so they are kept until the dependencies or this file change. */
 async function bundlePackage(name) {
   const outfile = path.join(dist, vendorFile(name));
-  const builtAt = fs.statSync(outfile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const inputs = [path.join(root, "package-lock.json"), import.meta.filename];
-  if (inputs.every((input) => fs.statSync(input).mtimeMs < builtAt)) return;
-  const stdin = { contents: `module.exports = require(${JSON.stringify(name)});`, resolveDir: root };
-  await bundle({ ...forNode, stdin, outdir: undefined, outfile, minifyWhitespace: true, minifySyntax: true });
-  fs.utimesSync(outfile, new Date(), new Date());
+  const record = path.join(root, "node_modules/.cache/tollkeeper", `${path.basename(outfile, ".js")}.json`);
+  const builtAt = (fs.existsSync(outfile) && fs.statSync(record, { throwIfNoEntry: false })?.mtimeMs) || 0;
+  if (
+    [path.join(root, "package-lock.json"), import.meta.filename].some((file) => fs.statSync(file).mtimeMs >= builtAt)
+  ) {
+    const stdin = { contents: `module.exports = require(${JSON.stringify(name)});`, resolveDir: root };
+    const minify = { minifyWhitespace: true, minifySyntax: true };
+    put(
+      record,
+      JSON.stringify({
+        at: Date.now(),
+        inputs: await bundle({ ...forNode, ...minify, stdin, outdir: undefined, outfile }),
+      }),
+    );
+  }
+  return JSON.parse(fs.readFileSync(record, "utf8")).inputs;
 }
 
 async function writeConfigSchemas() {
@@ -116,7 +131,8 @@ const steps = await Promise.allSettled([
   ...Object.entries(PAGES).map(([out, source]) => bundle({ ...forPage, entryPoints: { [out]: source } })),
   writeConfigSchemas(),
 ]);
-await Promise.all([...packages].map(bundlePackage));
+const bundled = [...steps.map(({ value = [] }) => value), ...(await Promise.all([...packages].map(bundlePackage)))];
+put(path.join(dist, "THIRD-PARTY-NOTICES.txt"), licenceNotices(root, [...bundled.flat(), ...Object.keys(ASSETS)]));
 for (const [from, to] of Object.entries(ASSETS)) copy(path.join(root, from), path.join(root, to));
 if (process.argv.includes("--types")) writeTypes();
 

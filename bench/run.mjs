@@ -1,0 +1,7 @@
+// Usage: npm run bench [-- NAME [ARGUMENT…]], where NAME is one of this folder's benchmarks.
+import { runNode } from "../scripts/run-node.mjs";
+
+const [name, ...args] = process.argv.slice(2);
+
+runNode("esbuild.config.mjs");
+for (const benchmark of name ? [name] : ["gate", "project", "editor", "graph"]) runNode(`bench/${benchmark}.mjs`, args);
