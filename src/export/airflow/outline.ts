@@ -51,9 +51,7 @@ const DAY = { ds: "%Y-%m-%d" };
 /** Throws a Refusal for an error in a selected table, as a run would. */
 export function outlineDag(project: Project, request: DagRequest): DagOutline {
   const { dagId, projectPath, context = {} } = request;
-  if (!DAG_ID.test(dagId) || dagId.includes("..")) {
-    throw new Refusal("usage", `The DAG id "${dagId}" must be up to 200 letters, digits, "_", "-" and single dots.`);
-  }
+  checkDagId(dagId);
   const range = Object.values(context).find(isRange);
   if (range !== undefined) throw new Refusal("usage", `A DAG run has one context, and ${range} is a range.`);
 
@@ -70,6 +68,11 @@ export function outlineDag(project: Project, request: DagRequest): DagOutline {
     storeConnection,
     groups: tables.map((table) => groupOf(project, table, selected)),
   };
+}
+
+export function checkDagId(id: string): void {
+  if (DAG_ID.test(id) && !id.includes("..")) return;
+  throw new Refusal("usage", `The DAG id "${id}" must be up to 200 letters, digits, "_", "-" and single dots.`);
 }
 
 function soundTables(project: Project, selection: Selection): ProjectTable[] {

@@ -9,7 +9,7 @@ const HIDING = ["parse-failed", "lineage-incomplete", "template-unresolved"];
 
 /** What will import without an error and still may not work as the user expects. */
 export function dagWarnings(project: Project, dag: DagOutline): string[] {
-  const ofTables = dag.groups.flatMap(({ table }) => [unrenderedName(table), hiddenSource(project, table)]);
+  const ofTables = dag.groups.map(({ table }) => unrenderedName(table) ?? hiddenSource(project, table));
   return [localStore(project, dag), sharedDay(dag), ...ofTables].filter((warning) => warning !== undefined);
 }
 
