@@ -1,0 +1,72 @@
+import type { RunEvent } from "../model/event";
+import type { CascadePolicy } from "../model/signal";
+import type { OnConnection } from "./connection";
+import type { SignalStore } from "./signal-store";
+import type { StrategyRegistry } from "./strategies";
+
+/** Such as `{ ds: "2026-03-01" }`. */
+export type ContextOptions = Readonly<Record<string, string | number>>;
+
+/** What every way of gating a table takes. Most are the config's table keys in camelCase. */
+export interface GateOptions extends OnConnection {
+  /** The default is `.tollkeeper/signals.db` under `root`. */
+  readonly signalStore?: SignalStore;
+  /** Where relative paths start and commands run. The default is the working directory. */
+  readonly root?: string;
+  /** The context of the table's signal. Values may be templates. The default is the run's. */
+  readonly executionCtx?: ContextOptions;
+  /** Whether violations fail the run and roll a staged write back (`stop`, the default). Neither signals. */
+  readonly onFailure?: "stop" | "continue";
+  readonly cascadePolicy?: CascadePolicy;
+  /** For templates: `{{ params.name }}`. */
+  readonly params?: Readonly<Record<string, unknown>>;
+  readonly template?: boolean;
+  /** By sqlglot's name. The default is the connection's. */
+  readonly dialect?: string;
+  /** How a bare SELECT is stored, or `opaque` for a write that cannot be seen in the SQL. */
+  readonly write?: "replace" | "append" | "replace_partition" | "opaque";
+  /** A SQL condition for the rows of one context. */
+  readonly partition?: string;
+  /** A signal older than this, such as "24h", satisfies no sensor of the same run. */
+  readonly maxAge?: string;
+  /** Checks run on this machine, which for a `CsvBackend` is the default. */
+  readonly engine?: "local";
+  /** Checks run through the connection in `AIRFLOW_CONN_<ID>`. */
+  readonly engineConnId?: string;
+  /** Seconds to wait for a source or another writer. The default is 300. */
+  readonly sensorTimeout?: number;
+  /** Seconds between looks. The default is 10. */
+  readonly pokeInterval?: number;
+  /** Seconds that the write, and each check, may take. */
+  readonly timeout?: number;
+  /** The default is `strategyRegistry`. */
+  readonly strategies?: StrategyRegistry;
+}
+
+export interface RunOptions {
+  /** The run's pairs, as `--ctx` gives them. */
+  readonly executionCtx?: Readonly<Record<string, string>>;
+  /** Aborting cancels the run, and its statements on the server. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent) => void;
+  /** Asked before a write through a protected connection. Without it, or on false, the run is refused. */
+  readonly confirm?: (question: string) => boolean | Promise<boolean>;
+  /** Replace signals that were recorded for another database. */
+  readonly takeOver?: boolean;
+}
+
+export interface PipelineOptions extends RunOptions {
+  /** How many tables may use a database at once. The default is 4. */
+  readonly jobs?: number;
+  /** Render everything and change nothing. */
+  readonly dryRun?: boolean;
+  /** Skip what has a fresh signal. */
+  readonly missing?: boolean;
+  /** Go on without a missing signal from outside the run, and give none. */
+  readonly noWait?: boolean;
+}
+
+export interface TaskOptions extends RunOptions {
+  /** The same for all tasks of one attempt. A result from another run counts for nothing. */
+  readonly runId: string;
+}

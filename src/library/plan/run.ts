@@ -1,0 +1,77 @@
+import { runOnProject } from "../../gate/project-run";
+import type { Mode } from "../../gate/routes";
+import type { TableResult } from "../../model/event";
+import type { TablePlan } from "../../model/plan";
+import { isRange } from "../../model/range";
+import { Refusal } from "../../model/refusal";
+import { planRun } from "../../project/plan/run-plan";
+import type { Project } from "../../project/project";
+import { BaseBackend, SqlPassthroughBackend } from "../backends";
+import { BaseCheck } from "../checks";
+import type { RunOptions, TaskOptions } from "../options";
+import { strategyRegistry } from "../strategies";
+import type { TaskGroupOptions } from "../task-group";
+import { projectOf, rootOf } from "./config";
+import { withOwnBackend } from "./own-backend";
+import { ownCheck } from "./own-check";
+import { refuseOnErrors, withoutConfigPlaces } from "./refusals";
+import { withStrategy } from "./strategy";
+
+/** Plans the tables as a project's would be, puts the user's own code into the plans, and hands them to the gate. */
+export async function runTables(
+  tables: readonly TaskGroupOptions[],
+  mode: Mode,
+  { executionCtx: context, ...options }: RunOptions,
+): Promise<TableResult[]> {
+  requireCompatible(tables);
+  const project = projectOf(tables);
+  refuseOnErrors(project);
+  const optionsOf = new Map(project.tables().map(({ name }, index) => [name, tables[index]!]));
+  const plan = withoutConfigPlaces(() => {
+    const { stages, secrets } = planRun(project, { context });
+    const complete = (table: TablePlan): TablePlan => withOwnCode(table, optionsOf.get(table.table)!, project);
+    return { secrets, stages: stages.map((stage) => stage.map(complete)) };
+  });
+  return runOnProject(project, plan, { ...options, mode });
+}
+
+export async function runTask(table: TaskGroupOptions, mode: Mode, options: TaskOptions): Promise<TableResult> {
+  if (!options?.runId) throw new TypeError("A single task needs the runId that the other tasks of its table have.");
+  if (Object.values(options.executionCtx ?? {}).some(isRange)) throw new TypeError("A single task takes no range.");
+  return (await runTables([table], mode, options))[0]!;
+}
+
+/** The gate never asks for a single task, which it takes for a scheduler's. A session's write is a person's. */
+export async function obtainConsent(table: TaskGroupOptions, { confirm }: RunOptions): Promise<void> {
+  if (!projectOf([{ ...table, signalStore: undefined }]).connections.some((connection) => connection.protected)) return;
+  const question = `This session writes ${table.table} through a protected connection.`;
+  if (!(await confirm?.(question))) throw new Refusal("confirm", `${question} To go ahead, pass confirm.`);
+}
+
+function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Project): TablePlan {
+  const { operator, backend, strategies = strategyRegistry } = options;
+  let { write } = plan;
+  if (write && backend instanceof BaseBackend && !(backend instanceof SqlPassthroughBackend)) {
+    write = withOwnBackend(write, backend, plan, project);
+  }
+  if (write && operator)
+    write = withStrategy(write, operator, strategies, { project, plan, pairs: plan.runContexts[0]! });
+  const checks = plan.checks.map((planned, index) => {
+    const check = options.checks![index];
+    return {
+      taskId: planned.taskId,
+      check: check instanceof BaseCheck ? ownCheck(check, plan.context) : planned.check,
+    };
+  });
+  return { ...plan, write, checks };
+}
+
+function requireCompatible(tables: readonly TaskGroupOptions[]): void {
+  if (new Set(tables.map((table) => JSON.stringify([rootOf(table), table.signalStore]))).size > 1) {
+    throw new TypeError("Groups that run together need the same signalStore and the same root.");
+  }
+  const operators = tables.flatMap(({ operator }) => operator ?? []);
+  if (new Set(operators).size < operators.length) {
+    throw new TypeError("Groups that run together cannot share an operator, since a strategy may change it.");
+  }
+}

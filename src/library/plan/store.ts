@@ -1,0 +1,17 @@
+import type { StoreAccess } from "../../signals/drivers/driver";
+import { openSignalStore } from "../../signals/open";
+import type { SignalStore } from "../../signals/store";
+import type { ConnectionOptions } from "../connection";
+import { projectOf } from "./config";
+import { refuseOnErrors } from "./refusals";
+
+export async function usingStore<T>(
+  connection: ConnectionOptions,
+  access: StoreAccess,
+  work: (store: SignalStore) => Promise<T>,
+): Promise<T> {
+  const project = projectOf([], connection);
+  refuseOnErrors(project);
+  const store = await openSignalStore(project.storeLocation(), { root: project.root, env: project.env, access });
+  return work(store).finally(() => store.close());
+}

@@ -1,0 +1,54 @@
+import { runProject } from "../gate/project-run";
+import type { Mode } from "../gate/routes";
+import type { TableResult } from "../model/event";
+import type { ProblemCode, Severity } from "../model/problem";
+import { Refusal } from "../model/refusal";
+import type { FilePosition } from "../model/text";
+import { findProjectRoot, loadProject as load } from "../workspace/load";
+import { unlessFailed } from "./gate-error";
+import type { PipelineOptions, RunOptions } from "./options";
+
+export interface ProjectProblem extends FilePosition {
+  readonly code: ProblemCode;
+  readonly severity: Severity;
+  readonly message: string;
+}
+
+export interface TableSelection {
+  /** The default is all of them. */
+  readonly tables?: readonly string[];
+  readonly upstream?: boolean;
+  readonly downstream?: boolean;
+}
+
+/** A folder with a `.tollkeeper.json`, as it was when it was loaded. */
+export interface TollkeeperProject {
+  readonly root: string;
+  /** Each table, with the project tables that run before it. */
+  readonly tables: readonly { readonly name: string; readonly upstream: readonly string[] }[];
+  /** What `tollkeeper check` reports. */
+  readonly problems: readonly ProjectProblem[];
+  /** As `tollkeeper run`. Rejects with a `Refusal` where that exits with 2, and with a `GateError` for 1. */
+  run(options?: TableSelection & PipelineOptions): Promise<TableResult[]>;
+  /** As `tollkeeper audit`. */
+  audit(options?: TableSelection & RunOptions & { readonly record?: boolean }): Promise<TableResult[]>;
+}
+
+/** Loads the nearest project, from this folder upward. */
+export function loadProject(directory = ".", options: { readonly environment?: string } = {}): TollkeeperProject {
+  const root = findProjectRoot(directory);
+  if (root === undefined) throw new Refusal("project", `There is no .tollkeeper.json in ${directory} or above it.`);
+  const project = load(root, { environment: options.environment, env: process.env, trusted: true });
+  const start = async (mode: Mode, { executionCtx, ...rest }: TableSelection & RunOptions): Promise<TableResult[]> =>
+    unlessFailed(await runProject(project, { ...rest, context: executionCtx, mode }));
+  return {
+    root,
+    tables: project.tables().map(({ name }) => ({ name, upstream: project.links(name).upstream })),
+    problems: project.problems().map((problem) => {
+      const { code, severity, message } = problem;
+      return { code, severity, message, ...project.position(problem) };
+    }),
+    run: ({ dryRun, missing, noWait, ...rest } = {}) => start({ kind: "run", dryRun, missing, noWait }, rest),
+    audit: ({ record = true, ...rest } = {}) => start({ kind: "audit", record }, rest),
+  };
+}
