@@ -1,4 +1,5 @@
 import type { Sql } from "../signals/database";
+import type { WriteOptions } from "../signals/drivers/driver";
 import type { SignalStore } from "../signals/store";
 
 /** Ends a table's passage short of its signal. The reason goes to the store, so it never quotes an engine (G8). */
@@ -12,8 +13,12 @@ export class Halt extends Error {
 }
 
 /** One store transaction, which may decide to halt. It returns the Halt, before it has changed anything. */
-export async function decide<T>(store: SignalStore, work: (sql: Sql) => Promise<T | Halt>): Promise<T> {
-  const outcome = await store.write(work);
+export async function decide<T>(
+  store: SignalStore,
+  work: (sql: Sql) => Promise<T | Halt>,
+  options?: WriteOptions,
+): Promise<T> {
+  const outcome = await store.write(work, options);
   if (outcome instanceof Halt) throw outcome;
   return outcome;
 }

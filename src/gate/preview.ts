@@ -3,6 +3,7 @@ import { EngineError, type Rows } from "../model/session";
 import { placed } from "../project/plan/selection";
 import { planPreview, type PreviewRequest } from "../project/preview";
 import type { Project } from "../project/project";
+import { masking } from "./masking";
 import { onConnection, type SessionOptions } from "./on-connection";
 
 export interface Preview extends Rows {
@@ -17,17 +18,15 @@ export function preview(
 ): Promise<Preview> {
   const { signal, limit } = request;
   const plan = planPreview(project, request);
-  const longestFirst = plan.secrets.toSorted((one, other) => other.length - one.length);
-  const mask = (text: string): string => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
+  const mask = masking(plan.secrets);
   return onConnection(project, plan.connectionId, request, async (session) => {
     try {
       for (const sql of plan.setUp) await session.execute(sql, { signal });
       const found = await session.query(plan.sql, { maxRows: limit, readOnly: true, signal });
-      const rows = found.rows.map((row) => row.map((value) => (typeof value === "string" ? mask(value) : value)));
-      return { ...found, rows, sql: mask(plan.sql) };
+      return { ...mask.rows(found), sql: mask.text(plan.sql) };
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      throw new Refusal("project", placed(project, plan.place(error.offset), mask(error.message)));
+      throw new Refusal("project", placed(project, plan.place(error.offset), mask.text(error.message)));
     }
   });
 }

@@ -67,7 +67,7 @@ async function tryHolding<T>(
 
   // The engine's lock comes first: only the server knows whether a dead client's statement has ended.
   if (!(await session.tryLock(locks))) return undefined;
-  const taken = await gate.store.write((sql) => takeLease(sql, lease));
+  const taken = await gate.store.write((sql) => takeLease(sql, lease), { flush: false });
   if (!taken) return undefined;
 
   const lost = new AbortController();
@@ -90,6 +90,6 @@ async function tryHolding<T>(
   } finally {
     clearInterval(heartbeat);
     // A lease that cannot be released expires.
-    await gate.store.write((sql) => releaseLease(sql, lease)).catch(() => undefined);
+    await gate.store.write((sql) => releaseLease(sql, lease), { flush: false }).catch(() => undefined);
   }
 }

@@ -1,6 +1,5 @@
-import { describeDatabase, isSameDatabase } from "../model/connection";
 import type { SensorPlan } from "../model/plan";
-import { describeKey, isTooOld, type Signal } from "../model/signal";
+import { describeKey, unmetDemand, type Signal } from "../model/signal";
 import type { Sql } from "../signals/database";
 import type { Upstream } from "../signals/links";
 import { findSignal } from "../signals/signal-rows";
@@ -35,11 +34,8 @@ export function objectionTo(
   { connectionId, maxAgeSeconds }: Pick<SensorPlan, "connectionId" | "maxAgeSeconds">,
   gate: Gate,
 ): string | undefined {
-  if (connectionId !== undefined && signal.database) {
-    const isOurs = isSameDatabase(signal.database, gate.connection(connectionId).database);
-    if (!isOurs) return `it was recorded for another database, ${describeDatabase(signal.database)}`;
-  }
-  return isTooOld(signal, maxAgeSeconds) ? "it is older than the table's max_age" : undefined;
+  const database = connectionId === undefined ? undefined : gate.connection(connectionId).database;
+  return unmetDemand(signal, { database, maxAgeSeconds });
 }
 
 export function describeMissing(missing: readonly Missing[]): string {

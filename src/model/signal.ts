@@ -1,4 +1,4 @@
-import type { DatabaseIdentity } from "./connection";
+import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "./connection";
 import { contextKey, describeContext, isPartitioned, type ExecutionContext } from "./context";
 
 export interface SignalKey {
@@ -63,6 +63,21 @@ export function describeKey({ table, context }: SignalKey): string {
 
 export function isTooOld(signal: Signal, maxAgeSeconds: number | undefined): boolean {
   return maxAgeSeconds !== undefined && Date.now() - signal.emittedAt > maxAgeSeconds * 1000;
+}
+
+/** What a sensor asks of a signal on a project table. */
+export interface Demands {
+  readonly database?: DatabaseIdentity;
+  readonly maxAgeSeconds?: number;
+}
+
+/** Why a signal that stands satisfies no sensor. */
+export function unmetDemand(signal: Signal, { database, maxAgeSeconds }: Demands): string | undefined {
+  if (database && signal.database && !isSameDatabase(database, signal.database)) {
+    return `it was recorded for another database, ${describeDatabase(signal.database)}`;
+  }
+  const isOld = maxAgeSeconds !== undefined && isTooOld(signal, maxAgeSeconds);
+  return isOld ? describeStaleness({ cause: "too-old", maxAgeSeconds }) : undefined;
 }
 
 export function describeStaleness(staleness: Staleness): string {

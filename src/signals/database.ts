@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from "../model/refusal";
-import type { Parameter, StoreAccess, StoreDriver } from "./drivers/driver";
+import type { Parameter, StoreAccess, StoreDriver, WriteOptions } from "./drivers/driver";
 import { establishFormat } from "./format";
 
 /** The store inside one transaction. */
@@ -7,7 +7,7 @@ export type Sql = Pick<StoreDriver, "all" | "run" | "onConflict" | "lockRows" | 
 
 export interface StoreDatabase {
   read<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
-  write<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  write<T>(work: (sql: Sql) => Promise<T>, options?: WriteOptions): Promise<T>;
   revision(): Promise<string>;
   close(): Promise<void>;
 }
@@ -52,22 +52,30 @@ export async function openDatabase(
     return result;
   }
 
-  function transaction<T>(kind: StoreAccess, work: (driver: StoreDriver) => Promise<T>): Promise<T> {
+  function transaction<T>(
+    kind: StoreAccess,
+    work: (driver: StoreDriver) => Promise<T>,
+    options?: WriteOptions,
+  ): Promise<T> {
     return inTurn(async () => {
       if (kind === "write" && access === "read") throw new Error("it was opened for reading only");
       const driver = await connected();
-      return driver.transaction(kind, () => work(driver));
+      return driver.transaction(kind, () => work(driver), options);
     });
   }
 
   await inTurn(connected);
   return {
     read: (work) => transaction("read", work),
-    write: (work) =>
-      transaction("write", async (driver) => {
-        await driver.run("UPDATE tollkeeper_format SET revision = revision + 1");
-        return work(driver);
-      }),
+    write: (work, options) =>
+      transaction(
+        "write",
+        async (driver) => {
+          await driver.run("UPDATE tollkeeper_format SET revision = revision + 1");
+          return work(driver);
+        },
+        options,
+      ),
     revision: () => transaction("read", async (driver) => `${await currentRevision(driver)} ${driver.fingerprint()}`),
     close: () => inTurn(disconnect),
   };

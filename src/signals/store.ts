@@ -27,7 +27,7 @@ export function signalStore(database: StoreDatabase): SignalStore {
   return {
     ...signalReader(database),
     read: (work) => database.read(work),
-    write: (work) => database.write(work),
+    write: (work, options) => database.write(work, options),
     set: (key, author) =>
       database.write(async (sql) => {
         if (await findSignal(sql, key)) await tellDependants(sql, stored(key), [key.context]);

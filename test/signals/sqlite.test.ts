@@ -82,9 +82,11 @@ test("dependencies that Python declared cascade and go stale", async () => {
   expect(await store.list({})).toMatchObject([{ table: "kept", staleness: { cause: "upstream-revoked" } }]);
 });
 
-test("a revoke is flushed to the disk", async () => {
+test("a write is flushed to the disk unless it says otherwise", async () => {
   const store = await open(scratch());
-  expect(await store.read((sql) => sql.all("PRAGMA synchronous"))).toEqual([{ synchronous: 2 }]);
+  const level = async (options) =>
+    (await store.write((sql) => sql.all("SELECT * FROM pragma_synchronous"), options))[0];
+  expect([await level({ flush: false }), await level()]).toEqual([{ synchronous: 1 }, { synchronous: 2 }]);
 });
 
 test("a newer format, and a file that is no database, are refused and left as they are", async () => {

@@ -69,6 +69,8 @@ function openDatabase(file: string): Sqlite.Database {
   const database = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
   // As in the sqlite3 shell. With them on, DROP TABLE would delete rows of other tables.
   database.pragma("foreign_keys = OFF");
+  // In WAL mode a commit could otherwise be lost to a power cut that its signal survives.
+  database.pragma("synchronous = FULL");
   database.function("regexp", { deterministic: true, safeIntegers: true }, regexpFunction());
   return database;
 }

@@ -101,15 +101,19 @@ function record(
   result: Omit<CheckResult, "executedAt">,
   isAboutData: boolean,
 ): Promise<void> {
-  return decide(gate.store, async (sql) => {
-    const current = await stillCurrent(sql, attempt);
-    if (current instanceof Halt) return current;
-    await putResult(sql, attempt, { ...result, attemptId: attempt.id });
-    // An audit, or a check that is run again after the signal, looks at data that a signal may be vouching for.
-    const isOfVisibleData = attempt.phase !== "staged";
-    if (!isPass(result) && isAboutData && isOfVisibleData && (await findSignal(sql, attempt))) {
-      await revoke(sql, stored(attempt), `check ${result.name} ${result.outcome}`);
-    }
-    return undefined;
-  });
+  return decide(
+    gate.store,
+    async (sql) => {
+      const current = await stillCurrent(sql, attempt);
+      if (current instanceof Halt) return current;
+      await putResult(sql, attempt, { ...result, attemptId: attempt.id });
+      // An audit, or a check that is run again after the signal, looks at data that a signal may be vouching for.
+      const isOfVisibleData = attempt.phase !== "staged";
+      if (!isPass(result) && isAboutData && isOfVisibleData && (await findSignal(sql, attempt))) {
+        await revoke(sql, stored(attempt), `check ${result.name} ${result.outcome}`);
+      }
+      return undefined;
+    },
+    { flush: !isPass(result) },
+  );
 }

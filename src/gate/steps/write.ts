@@ -104,9 +104,13 @@ async function confirmUncommitted(passage: Passage, { session }: Site): Promise<
 }
 
 function finish(passage: Passage, { lease }: Tenure, attempt: Attempt): Promise<Attempt> {
-  return decide(passage.gate.store, async (sql) => {
-    const current = (await lostLease(sql, lease)) ?? (await stillCurrent(sql, attempt));
-    if (current instanceof Halt) return current;
-    return current.stage ? advance(sql, current, "staged") : markVisible(sql, passage, current);
-  });
+  return decide(
+    passage.gate.store,
+    async (sql) => {
+      const current = (await lostLease(sql, lease)) ?? (await stillCurrent(sql, attempt));
+      if (current instanceof Halt) return current;
+      return current.stage ? advance(sql, current, "staged") : markVisible(sql, passage, current);
+    },
+    { flush: false },
+  );
 }

@@ -14,7 +14,7 @@ export interface StoreDriver {
    * Runs `work` in one transaction, again from its start if the database asks for a retry. A `read` sees one snapshot.
    * A `write` or `create` excludes every other, sees all that those committed, and is on disk when it resolves.
    */
-  transaction<T>(kind: "read" | "write" | "create", work: () => Promise<T>): Promise<T>;
+  transaction<T>(kind: "read" | "write" | "create", work: () => Promise<T>, options?: WriteOptions): Promise<T>;
   /** The store's lasting tables; temporary ones do not count. */
   tableNames(): Promise<string[]>;
   /** Milliseconds since the epoch, by the clock that all users of this store share. */
@@ -24,6 +24,14 @@ export interface StoreDriver {
   /** Changes when the store's files do. A server has none. */
   fingerprint(): string;
   close(): Promise<void>;
+}
+
+export interface WriteOptions {
+  /**
+   * False lets a write reach the disk only with the next one. That is for bookkeeping whose loss in a power cut can at
+   * worst withhold a signal, and never for a revoke.
+   */
+  readonly flush?: boolean;
 }
 
 export interface ColumnTypes {

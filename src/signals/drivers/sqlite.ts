@@ -31,8 +31,10 @@ export async function connectSqlite(file: string, access: StoreAccess): Promise<
     run: (sql, parameters = []) => promised(() => void prepared(sql).run(...parameters)),
     onConflict: (key, columns) =>
       `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${columns.map((name) => `${name} = excluded.${name}`).join(", ")}`,
-    transaction: (kind, work) =>
+    transaction: (kind, work, { flush = true } = {}) =>
       whenUnlocked(async () => {
+        // WAL defaults to NORMAL, under which a power cut could bring a revoked signal back.
+        if (kind !== "read") database.exec(`PRAGMA synchronous = ${flush ? "FULL" : "NORMAL"}`);
         prepared(kind === "read" ? "BEGIN" : "BEGIN IMMEDIATE").run();
         try {
           const result = await work();
@@ -45,12 +47,7 @@ export async function connectSqlite(file: string, access: StoreAccess): Promise<
     tableNames: () =>
       promised(() => prepared("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all() as string[]),
     now: () => Promise.resolve(Date.now()),
-    prepareForWriting: () =>
-      whenUnlocked(() => {
-        database.pragma("journal_mode = WAL");
-        // WAL lowers this to NORMAL, under which a power cut could bring a revoked signal back.
-        database.pragma("synchronous = FULL");
-      }),
+    prepareForWriting: () => whenUnlocked(() => void database.pragma("journal_mode = WAL")),
     fingerprint: () => [file, `${file}-wal`].map(fileStamp).join(),
     close: () => promised(() => void database.close()),
   };

@@ -1,16 +1,10 @@
 import { patience } from "../../../gate/time";
-import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "../../../model/connection";
-import { describeKey, describeStaleness, isTooOld, type Signal, type SignalKey } from "../../../model/signal";
+import { describeKey, unmetDemand, type Demands, type SignalKey } from "../../../model/signal";
 import type { SignalReader } from "../../../model/signal-reader";
 import { EXIT, type Command } from "../../command";
 import { contextOption, sensorOptions, type ContextFlags, type SensorFlags } from "../../options";
 import { keyDocument } from "../../run/document";
 import { databaseOf, keysFor, withStore } from "./store";
-
-interface Demands {
-  readonly database?: DatabaseIdentity;
-  readonly maxAgeSeconds?: number;
-}
 
 interface Missing extends SignalKey {
   /** What is wrong with a signal that exists. */
@@ -56,18 +50,10 @@ async function missingOf(store: SignalReader, keys: readonly SignalKey[], demand
   const missing = [];
   for (const key of keys) {
     const signal = await store.find(key);
-    const why = signal && objectionTo(signal, demands);
+    const why = signal && unmetDemand(signal, demands);
     if (!signal || why) missing.push({ ...key, why });
   }
   return missing;
-}
-
-function objectionTo(signal: Signal, { database, maxAgeSeconds }: Demands): string | undefined {
-  if (database && signal.database && !isSameDatabase(database, signal.database)) {
-    return `it was recorded for another database, ${describeDatabase(signal.database)}`;
-  }
-  const isOld = maxAgeSeconds !== undefined && isTooOld(signal, maxAgeSeconds);
-  return isOld ? describeStaleness({ cause: "too-old", maxAgeSeconds }) : undefined;
 }
 
 function describe([first, ...rest]: readonly Missing[]): string {
