@@ -9,6 +9,7 @@ import { registerSecondOpinion } from "./problems/second-opinion";
 import { registerRunning } from "./running/register";
 import { createRunner } from "./running/runner";
 import type { Services } from "./services";
+import { registerAirflowExport } from "./setup/export-airflow";
 import { registerSetup } from "./setup/register";
 import { registerSignalCommands } from "./signals/by-hand";
 import { watchSignals } from "./signals/signals";
@@ -36,6 +37,7 @@ const FEATURES: readonly ((services: Services) => void)[] = [
   registerTestExplorer,
   registerRenames,
   registerSetup,
+  registerAirflowExport,
   registerPages,
   registerLanguage,
 ];

@@ -36,8 +36,15 @@ describeInEditor("a new user's folder of SQL", plainSql, (editor) => {
 
   test("the walkthrough opens a copy of the example in a folder that the user picks", async () => {
     const parent = path.dirname(editor.root);
-    await editor.execute("workbench.action.openWalkthrough", "tollkeeper.tollkeeper#start");
-    await editor.page.getByText("Start a project").first().click();
+    const step = editor.page.getByText("Start a project").first();
+    // VS Code learns of extensions' walkthroughs only after it is first asked for one.
+    const openWalkthrough = async () => {
+      await editor.complete("workbench.action.closeAllEditors");
+      await editor.complete("workbench.action.openWalkthrough", "tollkeeper.tollkeeper#start");
+      return step.waitFor({ timeout: 3000 }).then(() => true);
+    };
+    await expect.poll(openWalkthrough).toBe(true);
+    await step.click();
     await editor.page.locator(".editor-instance").getByRole("button", { name: "Open the example" }).click();
     const newWindow = editor.page.waitForEvent("popup");
     await editor.answer("Where should the folder", `${parent}/`);

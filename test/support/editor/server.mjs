@@ -4,6 +4,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
+import { promisify } from "node:util";
+import treeKill from "tree-kill";
 import manifest from "../../../package.json" with { type: "json" };
 
 const repository = path.resolve(import.meta.dirname, "../../..");
@@ -24,7 +26,6 @@ export async function startEditorServer(programs) {
   const serve = ["--bind-addr", "127.0.0.1:0", "--reconnection-grace-time", "30", ...offline];
   const server = spawn(programs.node, [...command, ...serve], {
     env,
-    detached: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
   const ended = once(server, "exit");
@@ -39,8 +40,8 @@ export async function startEditorServer(programs) {
       extensionPath: path.join(extensions, installed),
     },
     async stop() {
-      // The whole process group, so that the extension hosts go too.
-      process.kill(-server.pid, "SIGKILL");
+      // The extension hosts, and the runs that they started, go too.
+      await promisify(treeKill)(server.pid, "SIGKILL");
       await ended;
       fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
     },
