@@ -27,7 +27,7 @@ export interface Wire {
 const FIRST_ERROR_STATUS = 3;
 
 export async function openWire({ host, port, user, password, sasl, tls }: Target, signal: AbortSignal): Promise<Wire> {
-  const { default: hive } = await import("hive-driver");
+  const hive = await import("hive-driver");
   signal.throwIfAborted();
   const types = hive.thrift.TCLIService_types as TCLIServiceTypes;
   const client = new hive.HiveClient(hive.thrift.TCLIService as object, types);
