@@ -39,6 +39,14 @@ test("numbers compare as numbers, also beside a word, and long ids stay exact", 
   ]);
 });
 
+test("a comma is a decimal mark beside a word, and not beside a decimal point", async () => {
+  expect(await query("a;b\n-1,5;1,234\nn/a;0.5\n")).toEqual([
+    ["a", "b"],
+    [-1.5, "1,234"],
+    ["n/a", 0.5],
+  ]);
+});
+
 test("a quoted field keeps its line breaks, quotes and accents", async () => {
   expect(await query('naïve,b\r\n"one\r\n""two"" é",2\r\n')).toEqual([
     ["naïve", "b"],

@@ -2,8 +2,10 @@ import { once } from "node:events";
 import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import {
+  DeltaBackend,
   DqSqlCheck,
   GateError,
+  IcebergBackend,
   loadProject,
   registerDefaults,
   runTaskGroups,
@@ -80,6 +82,8 @@ test("a mistake throws when the group is built", () => {
   const build = (more) => () => tollkeeperSqlTaskGroup({ ...on, table: "sales", sql: LOAD, ...more });
   expect(build({ table: "sale" })).toThrow(/^sale: The SQL writes sales.*sink-mismatch/);
   expect(build({ dqChecks: [{ name: "a", sql: "SELECT 1" }] })).toThrow("must contain {table}");
+  expect(build({ backend: new IcebergBackend() })).toThrow(/iceberg backend.*does not work on sqlite/);
+  expect(build({ backend: new DeltaBackend() })).toThrow(/delta backend.*does not work on sqlite/);
   expect(build({ onFailur: "stop" })).toThrow("Unknown key");
   expect(build({ connId: "other" })).toThrow("two connections");
 });

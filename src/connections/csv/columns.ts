@@ -3,7 +3,7 @@ import { BadRow } from "./records";
 
 /** Digits that would not survive as a number: 007, more than 64 bits hold, and an id such as 123e4567. */
 const CODE = /^\s*[+-]?(?:0\d[\d.]*|\d{19,}|[\d.]+e\+?\d{3,})\s*$/i;
-const DECIMAL_COMMA = /^[+-]?\d+(?:,\d+)?$/;
+const DECIMAL_POINT = /^[+-]?[\d,]*\.\d+$/;
 
 /** A column of a file, and what its values have shown so far. */
 export interface FileColumn {
@@ -37,7 +37,7 @@ export function valuesOf(fields: readonly string[], columns: readonly FileColumn
     if (field === "") return null;
     if (!column.name) throw new BadRow(`column ${index + 1} has no name in the header, which is the first row`);
     column.holdsCodes ||= CODE.test(field);
-    column.mayHaveDecimalCommas &&= DECIMAL_COMMA.test(field);
+    column.mayHaveDecimalCommas &&= !DECIMAL_POINT.test(field);
     return field;
   });
 }

@@ -57,9 +57,13 @@ async function load(database: Sqlite.Database, file: string, table: string): Pro
 /** NUMERIC turns into a number only what is one, so a stray word neither becomes 0 nor makes its neighbours text. */
 function addNumbers(database: Sqlite.Database, { table, columns }: LoadedFile): void {
   for (const [index, { mayHaveDecimalCommas }] of columns.entries()) {
-    const text = mayHaveDecimalCommas ? `replace(t${index}, ',', '.')` : `t${index}`;
+    const text = mayHaveDecimalCommas ? withDecimalPoint(`t${index}`) : `t${index}`;
     database.exec(`ALTER TABLE ${table} ADD n${index} NUMERIC AS (${text})`);
   }
+}
+
+function withDecimalPoint(text: string): string {
+  return `CASE WHEN instr(${text}, ',') AND ${text} REGEXP '^[+-]?[0-9]+,[0-9]+$' THEN replace(${text}, ',', '.') ELSE ${text} END`;
 }
 
 function selection({ table, columns }: LoadedFile, asWritten: string | undefined): string {
