@@ -11,7 +11,7 @@ import type { Texts } from "./texts";
 /** The engines' own catalogs, which nobody loads or signals. */
 const SYSTEM_TABLES = [
   "{,*.}{information_schema,INFORMATION_SCHEMA,pg_catalog}.*",
-  "pg_{attribute,class,constraint,indexes,inherits,matviews,namespace,proc,roles,stat_*,tables,type,views}",
+  "pg_{attribute,class,constraint,indexes,inherits,locks,matviews,namespace,proc,roles,stat_*,tables,type,views}",
   "sqlite_{master,schema,sequence}",
 ];
 
