@@ -14,8 +14,12 @@ import tempfile
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from airflow.exceptions import AirflowNotFoundException, AirflowSkipException
 from airflow.timetables.interval import CronDataIntervalTimetable
+
+try:
+    from airflow.sdk.exceptions import AirflowNotFoundException, AirflowSkipException
+except ImportError:  # Before Airflow 3.2
+    from airflow.exceptions import AirflowNotFoundException, AirflowSkipException
 
 try:
     from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, Connection, TaskGroup

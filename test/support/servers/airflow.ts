@@ -1,0 +1,84 @@
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { cacheDirectory } from "../../../scripts/node-runtime.cjs";
+import { CLI } from "../cli";
+import { queryPostgres, type PostgresServer } from "./postgres";
+import { runToEnd, serverDirectory } from "./process";
+
+/** Airflow allows later releases of these, and fails on them. */
+const CEILINGS = ["sqlalchemy<2.1", "cryptography<47"];
+
+export type Airflow = Awaited<ReturnType<typeof setUpAirflow>>;
+
+/**
+ * An Airflow of the test's own, with its records in this PostgreSQL and the last build's `tollkeeper` on its PATH.
+ * Nothing of it listens on a port: `dags test` schedules and runs the tasks in one process.
+ */
+export async function setUpAirflow(version: string, postgres: PostgresServer) {
+  const programs = path.join(installed(version), "bin");
+  const home = serverDirectory("airflow");
+  const dags = path.join(home, "dags");
+  fs.mkdirSync(dags);
+  fs.symlinkSync(CLI, path.join(home, "tollkeeper"));
+  const records = await postgres.createDatabase();
+  const env = {
+    PATH: [home, programs, path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    HOME: home,
+    AIRFLOW_HOME: home,
+    AIRFLOW__CORE__LOAD_EXAMPLES: "False",
+    AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT: "300",
+    AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: records.replace("postgres:", "postgresql+psycopg2:"),
+    AIRFLOW__USAGE_DATA_COLLECTION__ENABLED: "False",
+    SCARF_ANALYTICS: "false",
+  };
+  const running = new Set<() => void>();
+
+  /** Gives all that the program printed, however it ended. */
+  function run(program: string, args: string[]) {
+    const child = spawn(path.join(programs, program), args, { cwd: dags, env, stdio: ["ignore", "pipe", "pipe"] });
+    const kill = () => void child.kill("SIGKILL");
+    running.add(kill);
+    let log = "";
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (log += text));
+    return new Promise<string>((resolve) => child.on("close", () => (running.delete(kill), resolve(log))));
+  }
+
+  const airflow = (...args: string[]) => runToEnd(path.join(programs, "airflow"), args, { env });
+  airflow("db", "migrate");
+
+  return {
+    dags,
+    addConnection: (id: string, uri: string) => airflow("connections", "add", id, "--conn-uri", uri),
+    python: (script: string) => runToEnd(path.join(programs, "python"), ["-c", script], { cwd: dags, env }),
+    query: (sql: string) => queryPostgres(records, sql),
+    /** Runs a DAG to its end. Gives the run's state, each task's, and the log. */
+    async runDag(id: string, date: string) {
+      const log = await run("airflow", ["dags", "test", id, date]);
+      const [last] = await queryPostgres(records, `SELECT * FROM dag_run WHERE dag_id = '${id}' ORDER BY id DESC`);
+      if (!last) throw new Error(`Airflow did not run ${id}.\n${log}`);
+      const ofRun = `SELECT task_id, state FROM task_instance WHERE dag_id = '${id}' AND run_id = '${last.run_id}'`;
+      const tasks = Object.fromEntries((await queryPostgres(records, ofRun)).map((row) => [row.task_id, row.state]));
+      return { state: last.state as string, tasks: tasks as Record<string, string>, log };
+    },
+    remove() {
+      for (const kill of running) kill();
+      fs.rmSync(home, { recursive: true, force: true });
+    },
+  };
+}
+
+/** A virtual environment in the cache, made on first use. uv is many times quicker at this than pip. */
+function installed(version: string) {
+  const environment = path.join(cacheDirectory, `airflow-${version}`);
+  const complete = path.join(environment, ".complete");
+  if (fs.existsSync(complete)) return environment;
+  console.error(`Fetching Airflow ${version} from PyPI into ${environment} (once).`);
+  const python = path.join(environment, "bin", "python");
+  const packages = [`apache-airflow==${version}`, ...CEILINGS, "psycopg2-binary", "asyncpg"];
+  runToEnd("python3", ["-m", "venv", "--clear", environment]);
+  runToEnd(python, ["-m", "pip", "install", "--quiet", "uv"]);
+  runToEnd(python, ["-m", "uv", "pip", "install", "--quiet", "--native-tls", "--compile-bytecode", ...packages]);
+  fs.writeFileSync(complete, "");
+  return environment;
+}
