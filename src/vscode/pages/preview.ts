@@ -35,7 +35,7 @@ export async function previewLenses(projects: Projects, document: vscode.TextDoc
     .map(({ span, cte }) => {
       const start = document.positionAt(span.start);
       // A title would turn `$(name)` into an icon.
-      const title = `$(table) Preview ${cte?.replaceAll("$(", "\\$(") ?? "rows"}`;
+      const title = `$(table)\u00a0Preview ${cte?.replaceAll("$(", "\\$(") ?? "rows"}`;
       const target: PreviewTarget = { root: project.root, file, cte };
       const command = { title, command: "tollkeeper.preview", arguments: [target] };
       return new vscode.CodeLens(new vscode.Range(start, start), command);

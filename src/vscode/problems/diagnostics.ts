@@ -46,8 +46,7 @@ function publishProblems(project: OpenProject, log: vscode.LogOutputChannel): vs
     );
   }
 
-  async function publishOutdated(): Promise<void> {
-    const pause = slicer();
+  async function publishOutdated(pause: ReturnType<typeof slicer>): Promise<void> {
     for (const file of outdated) {
       await pause();
       if (outdated.delete(file)) publish(file);
@@ -56,8 +55,9 @@ function publishProblems(project: OpenProject, log: vscode.LogOutputChannel): vs
 
   function refresh(files: Iterable<string> | "all"): void {
     const isIdle = outdated.size === 0;
+    const pause = slicer();
     for (const file of files === "all" ? [...inTabs, ...shown, ...configuredFiles(project)] : files) outdated.add(file);
-    if (isIdle) publishOutdated().catch((error: Error) => log.error(error));
+    if (isIdle) publishOutdated(pause).catch((error: Error) => log.error(error));
   }
 
   function followTabs(): void {

@@ -1,13 +1,12 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { drainWithPauses } from "../../config/steps";
 import { messageOf, Refusal } from "../../model/refusal";
 import { CONFIG_FILE, isSidecar } from "../../project/files";
 import type { Change, Project } from "../../project/project";
 import { loadProjectInSteps } from "../../workspace/load";
 import type { Choice, OpenProject, ProjectChange } from "../services";
 import { followEdits, openTexts } from "./edits";
-import { slicer } from "./slices";
+import { inSlices } from "./slices";
 
 /** The side of a project that only the workspace sees. */
 export interface ProjectHandle extends vscode.Disposable {
@@ -38,7 +37,7 @@ export function openProject(root: string, memory: vscode.Memento, log: vscode.Lo
   async function applyEdits(): Promise<void> {
     const batch = edits;
     edits = new Map();
-    const change = await drainWithPauses(model.updateInSteps(batch), slicer());
+    const change = await inSlices(model.updateInSteps(batch));
     if (change.files.length > 0 || change.graph) changes.fire(describeChange(change, [...batch.keys()]));
   }
 
@@ -104,12 +103,12 @@ async function loadModel(
     texts: openTexts(root),
   };
   try {
-    return await drainWithPauses(loadProjectInSteps(root, { ...options, environment, env: process.env }), slicer());
+    return await inSlices(loadProjectInSteps(root, { ...options, environment, env: process.env }));
   } catch (error) {
     // The environment that was chosen last may have left the config since.
     if (!(error instanceof Refusal)) throw error;
     log.warn(messageOf(error));
     const env = { ...process.env, TOLLKEEPER_ENV: undefined };
-    return drainWithPauses(loadProjectInSteps(root, { ...options, env }), slicer());
+    return inSlices(loadProjectInSteps(root, { ...options, env }));
   }
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { drainWithPauses, type Steps } from "../../config/steps";
 
 const SLICE_MILLISECONDS = 8;
 
@@ -10,4 +11,12 @@ export function slicer(): () => Promise<void> | undefined {
     sliceStart = performance.now();
   };
   return () => (performance.now() - sliceStart < SLICE_MILLISECONDS ? undefined : yieldToEditor());
+}
+
+/** Also pauses after a long last step, so that what the caller does next does not add to the same stall. */
+export async function inSlices<Result>(steps: Steps<Result>): Promise<Result> {
+  const pause = slicer();
+  const result = await drainWithPauses(steps, pause);
+  await pause();
+  return result;
 }

@@ -12,6 +12,10 @@ export async function listenForProbe(socketPath) {
 
   server.on("connection", (connection) => {
     socket = connection;
+    connection.on("close", () => {
+      for (const call of calls.values())
+        if (call.socket === connection) call.reject(new Error("The extension host ended."));
+    });
     const lines = readline.createInterface(connection).on("error", () => connection.destroy());
     lines.on("line", (line) => {
       const { id, value, error } = JSON.parse(line);
@@ -26,7 +30,7 @@ export async function listenForProbe(socketPath) {
     evaluate(work, ...args) {
       const id = nextId++;
       socket.write(`${JSON.stringify({ id, source: work.toString(), args })}\n`);
-      return new Promise((resolve, reject) => calls.set(id, { resolve, reject }));
+      return new Promise((resolve, reject) => calls.set(id, { resolve, reject, socket }));
     },
     close() {
       socket?.destroy();

@@ -164,7 +164,7 @@ describeInEditor("running from the editor", files, (editor) => {
     await expect.poll(row("first")).toBe("first no signal");
     await editor.complete("tollkeeper.runWithDqGate", target("first"));
     expect(fs.existsSync(path.join(editor.root, "staging.db"))).toBe(true);
-    await editor.reload(() => editor.execute("workbench.action.reloadWindow"));
+    await editor.reload(() => editor.command("Developer: Reload Window"));
     await expect.poll(editor.statusBar).toEqual(expect.arrayContaining(["staging", "ds=2026-03-09"]));
   });
 });
