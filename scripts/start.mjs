@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
+import Database from "better-sqlite3";
 import { root } from "./run-node.mjs";
 
 const cli = path.join(root, "dist", "cli.js");
@@ -42,6 +43,13 @@ function signalled(shop, day) {
   return JSON.parse(stdout).signals?.map(({ table }) => table) ?? [];
 }
 
+function salesRows(shop, day) {
+  const database = new Database(path.join(shop, "shop.db"), { readonly: true });
+  const rows = database.prepare("SELECT count(*) FROM fct_sales WHERE day = ?").pluck().get(day);
+  database.close();
+  return rows;
+}
+
 function playStory(shop) {
   console.log(
     "A chain of tea shops keeps eight tables in plain SQL files. This runs them on SQLite, in a scratch copy.",
@@ -54,7 +62,9 @@ function playStory(shop) {
   const bad = show(shop, "2. The next day, a till books refunds as sales.", ["run", "--ctx", `ds=${BAD_DAY}`]);
   const [before, after] = [signalled(shop, CLEAN_DAY), signalled(shop, BAD_DAY)];
   const without = before.filter((table) => !after.includes(table));
-  return clean === 0 && bad === 1 && isDeepStrictEqual(without, HALTED);
+  const [cleanRows, badRows] = [salesRows(shop, CLEAN_DAY), salesRows(shop, BAD_DAY)];
+  console.log(`\n3. A reader of fct_sales finds ${cleanRows} rows for ${CLEAN_DAY}, and ${badRows} for ${BAD_DAY}.`);
+  return clean === 0 && bad === 1 && badRows === 0 && isDeepStrictEqual(without, HALTED);
 }
 
 function tellStory() {
@@ -68,7 +78,7 @@ function tellStory() {
     fs.rmSync(shop, { recursive: true, force: true });
   }
   console.log(`
-The bad rows stopped at fct_sales. Only the two reports that read it were held back, and the day before is untouched.
+The bad rows never went live in fct_sales. Only the two reports that read it were held back.
 
 \`npm start -- --help\` shows the command line. To open the example in VS Code:
 

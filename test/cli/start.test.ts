@@ -27,7 +27,7 @@ test("npm start plays a clean day and a bad one, and leaves the example as it wa
   const { status, stdout } = start(checkout);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /8 passed[^]*no_negative_revenue failed: 3 violations[^]*5 passed, 1 failed, 2 blocked[^]*code examples\/shop/,
+    /8 passed[^]*no_negative_revenue failed: 3 violations[^]*5 passed, 1 failed, 2 blocked[^]*and 0 for 2026-03-05[^]*code examples\/shop/,
   );
   expect(fs.readdirSync(example)).toEqual(before);
 });
