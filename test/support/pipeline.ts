@@ -20,7 +20,7 @@ export function pipelines(starters = {}) {
   afterAll(() => Promise.all(Object.values(servers).map(async (server) => (await server).stop())));
   const serverOf = (engine) => (servers[engine] ??= { postgres: startPostgres, ...starters }[engine]());
 
-  return async function pipeline(engine, tables, { files = {}, ...config } = {}) {
+  return async function pipeline(engine, tables, { files = {}, storeDump = "", ...config } = {}) {
     const url = engine === "sqlite" ? undefined : await (await serverOf(engine)).createDatabase();
     const connections = { db: url ? { type: engine, url } : { type: engine, path: "data.db" } };
     const root = scratch(files);
@@ -29,6 +29,11 @@ export function pipelines(starters = {}) {
       writeFiles(root, { ".tollkeeper.json": { connections, defaults, ...config, ...more, tables: entries } });
     };
     configure(tables);
+    const storeFile = path.join(root, ".tollkeeper/signals.db");
+    if (storeDump) {
+      writeFiles(root, { ".tollkeeper/signals.db": "" });
+      querySqlite(storeFile, storeDump);
+    }
 
     const project = (env = {}) => loadProject(root, { env: { PATH: process.env.PATH, ...env }, trusted: true });
     const store = await openSignalStore(project().storeLocation(), { root, access: "write" });
@@ -55,7 +60,7 @@ export function pipelines(starters = {}) {
         (await sql(TABLE_LISTS[engine] ?? "SHOW TABLES")).map((row) => row.tableName ?? Object.values(row)[0]),
       signals: async () => (await store.list({})).map((one) => describeKey(one) + (one.staleness ? " stale" : "")),
       /** The store's file, for looking or meddling in the middle of a run. */
-      storeSql: (sql) => querySqlite(path.join(root, ".tollkeeper/signals.db"), sql),
+      storeSql: (sql) => querySqlite(storeFile, sql),
     };
   };
 }

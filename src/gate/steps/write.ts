@@ -7,6 +7,7 @@ import { guardedSession } from "../guarded-session";
 import { decide, Halt } from "../halt";
 import { perform } from "../operation";
 import type { Passage } from "../passage";
+import { signalKeyOf } from "../task-log";
 import { lostLease, type Tenure } from "../tenure";
 import { withTimeout } from "../time";
 import { describeMissing, poke } from "../upstream";
@@ -30,6 +31,8 @@ export function write(
         return await finish(passage, tenure, attempt);
       } catch (error) {
         await discardStage(passage, tenure, stage);
+        if (stage && !(error instanceof Halt))
+          passage.gate.emit({ type: "rolled-back", key: signalKeyOf(passage.plan) });
         throw error;
       }
     }),
@@ -100,7 +103,7 @@ async function confirmCommitted({ session }: Site): Promise<void> {
 async function confirmUncommitted(passage: Passage, { session }: Site): Promise<void> {
   if (await session.inTransaction()) return;
   await passage.gate.store.write((sql) => revokeBeforeChange(sql, passage, [passage.plan], []));
-  throw new Error("The SQL ended the transaction that was to hold it back, so live data may have changed.");
+  throw new Halt("errored", "the SQL ended the transaction that was to hold it back, so live data may have changed");
 }
 
 function finish(passage: Passage, { lease }: Tenure, attempt: Attempt): Promise<Attempt> {

@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { FORMAT_VERSION } from "../../src/signals/format";
+import { pipelines, rebuilt, statuses } from "../support/pipeline";
+import { scratch } from "../support/scratch";
+import { surface } from "./surface";
+import released from "./surface.json" with { type: "json" };
+
+const pipeline = pipelines();
+
+test("no released name has disappeared", async () => {
+  const present = await surface(scratch());
+  const gone = Object.entries(released).flatMap(([kind, names]) =>
+    names.filter((name) => !present[kind].includes(name)),
+  );
+  expect(gone).toEqual([]);
+});
+
+test.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))(
+  "a store of format %i opens whole, and a run goes on from it",
+  async (format) => {
+    const dump = fs.readFileSync(path.join(import.meta.dirname, `store-format-${format}.sql`), "utf8");
+    const p = await pipeline("sqlite", [rebuilt("next", "SELECT 1 AS n", { sources: ["report"] })], {
+      storeDump: dump,
+    });
+    const day = { ds: "2026-03-01" };
+
+    expect(await p.signals()).toEqual([
+      "fact [ds=2026-03-01]",
+      "loaded [region=Zürich]",
+      "report [ds=2026-03-01] stale",
+    ]);
+    expect((await p.store.find({ table: "loaded", context: { region: "Zürich" } })).manual.reason).toBe("checked");
+    expect(await p.store.state({ table: "fact", context: { ds: "2026-03-02" } })).toMatchObject({
+      checks: [{ name: "positive", outcome: "failed", details: "1 violation" }],
+      lastRun: { status: "failed" },
+    });
+    const history = await p.store.history("fact", { context: day, limit: 9 });
+    expect(history.map(({ event }) => event)).toEqual(["signalled", "revoked", "signalled"]);
+    expect(statuses(await p.run({ context: day }))).toEqual({ "next [ds=2026-03-01]": "passed" });
+  },
+);
