@@ -24,6 +24,15 @@ describe.each(LOCAL_ENGINES)("on %s", (engine) => {
       expect(await p.signals()).toEqual([]);
     });
 
+    test("a staged write takes the old signal before it is published", async () => {
+      const p = await pipeline(engine, [checked("t", "SELECT 1 AS n", { backend: "swap" })]);
+      await p.run();
+      const standing = [];
+      const look = () => standing.push(p.storeSql("SELECT * FROM tollkeeper_signals").length);
+      await p.run({ onEvent: (event) => at("publish_t", look)(event) || at("signal_t", look)(event) });
+      expect(standing).toEqual([1, 0]);
+    });
+
     test("a rebuild removes other days' signals, and a write of one day leaves them", async () => {
       const daily = { table: "daily", sql: "CREATE TABLE IF NOT EXISTS daily (n int); INSERT INTO daily VALUES (1)" };
       const p = await pipeline(engine, [rebuilt("whole", "SELECT 1 AS n"), daily]);
@@ -89,6 +98,13 @@ describe.each(LOCAL_ENGINES)("on %s", (engine) => {
       expect(p.storeSql("SELECT * FROM tollkeeper_dq_results")).toEqual([]);
     });
 
+    test("an attempt that another has replaced cannot signal", async () => {
+      const p = await pipeline(engine, [rebuilt("t", "SELECT 1 AS n")]);
+      const onEvent = at("signal_t", () => p.storeSql("UPDATE tollkeeper_attempts SET attempt_id = 'other'"));
+      expect(statuses(await p.run({ onEvent }))).toEqual({ t: "blocked" });
+      expect(await p.signals()).toEqual([]);
+    });
+
     test("a pass that another attempt recorded is no pass", async () => {
       const p = await pipeline(engine, [checked("t", "SELECT 1 AS n")]);
       const onEvent = at("signal_t", () => p.storeSql("UPDATE tollkeeper_check_outcomes SET attempt_id = 'other'"));
@@ -115,6 +131,16 @@ describe.each(LOCAL_ENGINES)("on %s", (engine) => {
       expect(statuses(await patient)).toEqual({ t: "passed" });
     });
 
+    test("a dead run's lease is taken at once, but not a lease that was taken on another database", async () => {
+      const p = await pipeline(engine, [rebuilt("t", "SELECT 1 AS n")]);
+      const abandoned = "UPDATE tollkeeper_leases SET holder = 'dead', expires_at = 9e12";
+      await p.run({ onEvent: at("signal_t", () => p.storeSql(abandoned)) });
+      const elsewhere = "UPDATE tollkeeper_leases SET holder = 'other', database_id = 'other', expires_at = 9e12";
+      const onEvent = (event) => event.type === "task-ended" && event.result.step === "signal" && p.storeSql(elsewhere);
+      expect(statuses(await p.run({ onEvent }))).toEqual({ t: "passed" });
+      expect(await p.run()).toMatchObject([{ status: "blocked", reason: expect.stringContaining("another run") }]);
+    });
+
     test("a holder that has lost its lease cannot signal", async () => {
       const p = await pipeline(engine, [checked("t", "SELECT 1 AS n")]);
       const onEvent = at("signal_t", () => p.storeSql("UPDATE tollkeeper_leases SET holder = 'other'"));
@@ -138,6 +164,16 @@ describe.each(LOCAL_ENGINES)("on %s", (engine) => {
     const [, b] = await p.run({ onEvent: at("dq_positive", () => p.storeSql(meddling)) });
     expect(b).toMatchObject({ status: "blocked", failsRun: true, reason: `the signal of a was ${happened} meanwhile` });
     expect(await p.signals()).not.toContain("b");
+  });
+
+  test("G5: a staged write is not published once its upstream signal has gone", async () => {
+    const p = await pipeline(engine, [
+      rebuilt("a", "SELECT 1 AS n"),
+      checked("b", "SELECT * FROM a", { backend: "swap" }),
+    ]);
+    const results = await p.run({ onEvent: at("dq_positive", () => p.storeSql("DELETE FROM tollkeeper_signals")) });
+    expect(statuses(results)).toEqual({ a: "passed", b: "blocked" });
+    expect(await p.tables()).toEqual(["a"]);
   });
 
   test("G7: the engine gets the SQL as it was written", async () => {
