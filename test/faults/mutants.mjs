@@ -1,0 +1,89 @@
+const NO_LOCK = [
+  "gate/tenure.ts",
+  "if (!(await session.tryLock(locks))) return undefined;",
+  "await session.tryLock(locks);",
+];
+const NO_LEASE = ["signals/leases.ts", "?.holder !== lease.holder) return false", "?.holder === null) return false"];
+const NO_ATTEMPT = ["gate/attempt.ts", "current?.id === attempt.id ? current :", "true ? (current ?? attempt) :"];
+const NO_RECORDED_CHECKS = ["gate/steps/signal.ts", "(await recordedObjection(sql, plan, current)) ??", ""];
+const commitAfterDelete = (file) => [file, "`DELETE FROM ${live}`,", '`DELETE FROM ${live}`, "COMMIT", "BEGIN",'];
+
+/**
+ * Gates with a protection taken out, each as edits of [file under src, text, replacement].
+ * `failsTest` is a file of test/gate and a part of the name of a test in it that must fail.
+ * `showsOn` is a backend on which the fault harness must find wrong data.
+ */
+export const MUTANTS = {
+  "G1-no-revoke": {
+    edits: [["signals/writes.ts", "await removeSignal(sql, row,", "void (sql, row,"]],
+    failsTest: ["invariants", "the old signal is gone by the time the write runs"],
+    showsOn: "passthrough",
+  },
+  "G1-no-revoke-at-publish": {
+    edits: [
+      ["gate/steps/publish.ts", "await revokeBeforeChange(sql, passage, [plan], current.upstream)", "current.upstream"],
+    ],
+    failsTest: ["invariants", "a staged write takes the old signal"],
+  },
+  "G2-open-transaction": {
+    edits: [["gate/steps/write.ts", "if (await session.inTransaction()) {", "if (false) {"]],
+    failsTest: ["invariants", "ends inside a transaction"],
+  },
+  "G2-no-reset": {
+    edits: [["gate/steps/write.ts", "  await session.reset();", ""]],
+    failsTest: ["invariants", "checks see the table that a reader would"],
+  },
+  "G2-checks-ignored": {
+    edits: [
+      ["gate/gate.ts", "if (found && forbidsPublishing(passage, found)) throw found;\n    return found;", ""],
+      NO_RECORDED_CHECKS,
+    ],
+    failsTest: ["invariants", "does not survive a rerun that fails"],
+    showsOn: "passthrough",
+  },
+  "G3-any-result": {
+    edits: [["gate/steps/check.ts", "attemptId === attempt.id", "true"]],
+    failsTest: ["invariants", "a pass that another attempt recorded"],
+  },
+  "G3-any-attempt": { edits: [NO_ATTEMPT], failsTest: ["invariants", "an attempt that another has replaced"] },
+  "G4-no-lock": { edits: [NO_LOCK], failsTest: ["crash", "a dead client's statement"] },
+  "G4-no-lease": { edits: [NO_LEASE], failsTest: ["invariants", "lost its lease cannot signal"] },
+  "G4-lease-always-free": {
+    edits: [["signals/leases.ts", "!earlier.every(isFree)", "false"]],
+    failsTest: ["invariants", "a lease that was taken on another database"],
+  },
+  "G4-many-writers": {
+    edits: [NO_LOCK, NO_LEASE, NO_ATTEMPT, ["gate/tenure.ts", "!(await session.holdsLocks()) &&", "false &&"]],
+    showsOn: "passthrough",
+  },
+  "G5-not-at-signal": {
+    edits: [["gate/steps/signal.ts", "(await lostUpstream(sql, current.upstream)) ??", ""]],
+    failsTest: ["invariants", "meanwhile blocks the table"],
+    showsOn: "passthrough",
+  },
+  "G5-not-at-publish": {
+    edits: [["gate/steps/publish.ts", "await lostUpstream(sql, current.upstream)", "undefined"]],
+    failsTest: ["invariants", "is not published once its upstream signal has gone"],
+  },
+  "G6-audit-of-half-a-write": {
+    edits: [["gate/audit.ts", "every(({ finished }) => finished)", "every(() => true)"]],
+    failsTest: ["audit", "does not vouch for half a write"],
+    showsOn: "passthrough",
+  },
+  "G6-dead-lease-kept": {
+    edits: [["signals/leases.ts", "(lease.engineLocked && row.database_id === database_id)", "false"]],
+    failsTest: ["invariants", "a dead run's lease"],
+  },
+  "G6-swap-in-pieces": {
+    edits: ["backends/swap/postgres.ts", "backends/swap/sqlite.ts"].map(commitAfterDelete),
+    showsOn: "swap",
+  },
+  "G7-comments-stripped": {
+    edits: [["gate/operation.ts", "execute(statement.sql,", 'execute(statement.sql.replace(/\\/\\*.*?\\*\\//g, ""),']],
+    failsTest: ["invariants", "G7"],
+  },
+  "G8-error-stored": {
+    edits: [["gate/steps/check.ts", 'ending.details ?? "errored"', "ending.details ?? ending.error"]],
+    failsTest: ["invariants", "G8"],
+  },
+};

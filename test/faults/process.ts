@@ -1,0 +1,67 @@
+import { spawn } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import path from "node:path";
+
+/** A number of steps into a task, such as "orders write". */
+export interface Moment {
+  task: string;
+  steps: number;
+}
+
+const BRAKE = path.join(import.meta.dirname, "brake.cjs");
+/** A run that says nothing for this long is taken to be stuck behind the other one. It only affects the interleaving. */
+const QUIET_MS = 400;
+const HUNG_MS = 180_000;
+
+export type Run = ReturnType<typeof startRun>;
+
+/** A real CLI process, which stands still at `moment` until it is released. */
+export function startRun(cli: string, cwd: string, args: string[], env: Record<string, string>, moment?: Moment) {
+  const child = spawn(process.execPath, ["--require", BRAKE, cli, ...args, "--ipc"], {
+    cwd,
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
+    env: { PATH: process.env.PATH, ...env, BRAKE_AT: JSON.stringify(moment ?? null) },
+  });
+  const messages = [];
+  const progress = new EventEmitter();
+  let output = "";
+  for (const stream of [child.stdout!, child.stderr!]) stream.on("data", (text) => (output += text));
+  child.stdin!.on("error", () => {});
+  child.on("message", (message) => progress.emit("message", messages[messages.push(message) - 1]));
+
+  const said = (type: string) => messages.filter((message) => message.type === type);
+  const heard = (type: string) =>
+    new Promise((resolve) => progress.on("message", (m) => m.type === type && resolve(m)));
+  let hasHung = false;
+  const watchdog = setTimeout(() => (hasHung = child.kill("SIGKILL")), HUNG_MS);
+  const ended = once(child, "close").then(([code]) => {
+    clearTimeout(watchdog);
+    return { code, output, hasHung };
+  });
+  const [started, braked] = [heard("run-started"), heard("braked")];
+
+  return {
+    pid: child.pid!,
+    args,
+    messages,
+    said,
+    ended,
+    /** False if it ended without coming to its moment. */
+    braked: Promise.race([braked.then(() => true), ended.then(() => false)]),
+    /** Resolves once it has ended or is getting no further. */
+    async stalled() {
+      await Promise.race([started, ended]);
+      for (let isMoving = true; isMoving;) {
+        const next = once(progress, "message", { signal: AbortSignal.timeout(QUIET_MS) }).catch(() => []);
+        const [message] = await Promise.race([next, ended.then(() => [])]);
+        isMoving = message !== undefined && message.type !== "waiting" && message.type !== "braked";
+      }
+    },
+    release: () => void child.stdin!.end("."),
+    signal: (name: NodeJS.Signals) => void child.kill(name),
+    /** Its SQLite hosts and commands. While it stands still it cannot reap them, so their ids are not reused. */
+    killChildren() {
+      for (const pid of said("braked")[0].children) process.kill(pid, "SIGKILL");
+    },
+  };
+}
