@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { tollkeeper } from "../support/cli";
 import { writeFiles } from "../support/scratch";
 import { setUpAirflow, type Airflow } from "../support/servers/airflow";
@@ -30,6 +30,7 @@ describe.each(["2.11.2", "3.1.8"])("Airflow %s", { timeout: 900_000 }, (version)
     store = await postgres.createDatabase();
     airflow.addConnection("server", store.replace("postgres@", `etl:${encodeURIComponent(PASSWORD)}@`));
   });
+  beforeEach(async () => void (await queryPostgres(store, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")));
   afterAll(() => airflow?.remove());
 
   /** A copy of the example among the DAGs, with its store on the server and these other changes. */
@@ -102,13 +103,13 @@ describe.each(["2.11.2", "3.1.8"])("Airflow %s", { timeout: 900_000 }, (version)
 
   test("a second DAG waits for the first one's table, and gives up its slot meanwhile", async () => {
     const root = shop("split", { "defaults.poke_interval": 3 });
-    await exportDag(root, "first", "raw_door_counts");
+    await exportDag(root, "first", "raw_door_counts", "dim_stores");
     await exportDag(root, "second", "fct_footfall");
 
     const second = airflow.runDag("second", "2026-03-06");
     const rescheduled = async () => (await airflow.query("SELECT 1 FROM task_reschedule")).length;
     await expect.poll(rescheduled, { timeout: 600_000, interval: 500 }).toBeGreaterThan(0);
-    expect(await signalled(day("2026-03-06"))).toEqual([]);
+    expect(await airflow.query("SELECT state FROM dag_run WHERE dag_id = 'second'")).toEqual([{ state: "running" }]);
 
     for (const { state, log } of [await airflow.runDag("first", "2026-03-06"), await second]) {
       expect(state, log).toBe("success");
@@ -123,9 +124,9 @@ describe.each(["2.11.2", "3.1.8"])("Airflow %s", { timeout: 900_000 }, (version)
       {
         table: "hours",
         sql: "CREATE TABLE hours AS SELECT '{{ data_interval_start | ts }}/{{ data_interval_end | ts }}' AS span",
-        backend: "transaction",
+        backend: "swap",
       },
-      { table: odd, sql: "SELECT * FROM hours", write: "replace", backend: "swap", template: false },
+      { table: odd, sql: "SELECT * FROM hours", write: "replace", backend: "transaction", template: false },
     ];
     const config = { connections: { server: SERVER }, signal_store: { conn_id: "server" }, tables };
     writeFiles(airflow.dags, {
@@ -154,8 +155,8 @@ describe.each(["2.11.2", "3.1.8"])("Airflow %s", { timeout: 900_000 }, (version)
         "print([(t.step.split('_')[0], t.owner, getattr(t, 'timeout', 0), len(t.upstream_task_ids)) for t in dag.tasks])",
     );
     expect(described).toContain(
-      "[('write', 'bo', 0, 0), ('signal', 'bo', 0, 1), ('wait', 'ann', 77.0, 1), ('write', 'ann', 0, 1), " +
-        "('dq', 'ann', 0, 1), ('publish', 'ann', 0, 1), ('signal', 'ann', 0, 1)]",
+      "[('write', 'bo', 0, 0), ('dq', 'bo', 0, 1), ('publish', 'bo', 0, 1), ('signal', 'bo', 0, 1), " +
+        "('wait', 'ann', 77.0, 1), ('write', 'ann', 0, 1), ('signal', 'ann', 0, 1)]",
     );
   });
 });

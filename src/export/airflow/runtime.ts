@@ -134,7 +134,7 @@ def date_flags(run, context_formats):
     start, end = run.data_interval_start, run.data_interval_end
     times = {"logical_date": date, "data_interval_start": start, "data_interval_end": end}
     flags += [f"--var={name}={time.astimezone(timezone.utc).isoformat()}" for name, time in times.items()]
-    if timedelta(hours=23) <= end - start <= timedelta(hours=25):
+    if start == end or timedelta(hours=23) <= end - start <= timedelta(hours=25):
         for name, day in {"prev_ds": date - timedelta(days=1), "next_ds": date + timedelta(days=1)}.items():
             flags += [f"--var={name}={day:%Y-%m-%d}", f"--var={name}_nodash={day:%Y%m%d}"]
     return flags
