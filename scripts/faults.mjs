@@ -13,26 +13,29 @@ if (!/^[1-9]\d*$/.test(count) || (values.mutant !== undefined && !mutant)) {
   process.exit(2);
 }
 
-const { trials, SETUPS } = await loadHarness();
-const setups = SETUPS.filter(({ backend }) => backend === (mutant?.showsOn ?? backend));
-const tallies = { fault: {}, step: {}, engine: {}, store: {}, backend: {} };
+const { trials } = await loadHarness();
+const [backend, fault] = mutant?.shownBy ?? [];
+const narrowed = backend && { setups: [{ engine: "postgres", store: "file", backend }], faults: [fault] };
+const tallies = { fault: {}, outcome: {}, step: {}, engine: {}, store: {}, backend: {} };
 const totals = { landed: 0, missed: 0, failed: 0 };
 let isInterrupted = false;
 process.once("SIGTERM", () => (isInterrupted = true));
 
-for await (const { setup, fault, moment, landed, problems, log } of trials({ seed, mutant, setups })) {
+for await (const { setup, fault, moment, landed, outcome, problems, log } of trials({ seed, mutant, ...narrowed })) {
   totals[landed ? "landed" : "missed"]++;
-  for (const [kind, name] of landed ? Object.entries({ fault, step: moment.task.split(" ")[1], ...setup }) : []) {
+  for (const [kind, name] of landed
+    ? Object.entries({ fault, outcome, step: moment.task.split(" ")[1], ...setup })
+    : []) {
     tallies[kind][name] = (tallies[kind][name] ?? 0) + 1;
   }
   if (problems.length > 0) {
     totals.failed++;
     console.log(
-      `Fault ${totals.landed}: ${fault}, ${moment.steps} steps into ${moment.task}, ${JSON.stringify(setup)}`,
+      `Fault ${totals.landed}: ${fault}, ${moment.count} ${moment.unit} into ${moment.task}, ${JSON.stringify(setup)}`,
     );
     console.log([...problems.map((problem) => `  ${problem}`), ...log].join("\n"));
   }
-  if (landed && totals.landed % 14 === 0) console.error(`${totals.landed} faults, ${totals.failed} with problems`);
+  if (landed && totals.landed % 25 === 0) console.error(`${totals.landed} faults, ${totals.failed} with problems`);
   if (totals.landed >= count || isInterrupted || (mutant && totals.failed > 0)) break;
 }
 
@@ -51,7 +54,7 @@ process.exitCode = totals.failed > 0 ? 1 : 0;
 async function loadHarness() {
   const folder = path.join(import.meta.dirname, "../test/faults");
   const { outputFiles } = await esbuild.build({
-    stdin: { contents: 'export * from "./harness"; export * from "./project";', resolveDir: folder },
+    entryPoints: [path.join(folder, "harness.ts")],
     bundle: true,
     write: false,
     platform: "node",

@@ -14,10 +14,16 @@ interface Options {
   seed: string | number;
   mutant?: object;
   setups?: Setup[];
+  faults?: string[];
 }
 
 /** Gives trials for as long as they are asked for, going round the setups. */
-export async function* trials({ seed, mutant, setups = SETUPS }: Options): AsyncGenerator<Trial & { setup: Setup }> {
+export async function* trials({
+  seed,
+  mutant,
+  setups = SETUPS,
+  faults,
+}: Options): AsyncGenerator<Trial & { setup: Setup }> {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "tollkeeper-faults-")));
   const server = await startPostgres();
   try {
@@ -28,7 +34,7 @@ export async function* trials({ seed, mutant, setups = SETUPS }: Options): Async
     for (let index = 0; ; index++) {
       const setup = setups[index % setups.length];
       const world = worlds.get(setup) ?? (await createWorld(setup, `${home}/${index}`, `${home}/dist/cli.js`, server));
-      const trial = await runTrial(world, seeded(`${seed} ${index}`));
+      const trial = await runTrial(world, seeded(`${seed} ${index}`), faults);
       // Damage is not held against the trials that follow.
       if (trial.problems.length > 0) worlds.delete(setup);
       else worlds.set(setup, world);

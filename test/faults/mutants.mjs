@@ -11,13 +11,13 @@ const commitAfterDelete = (file) => [file, "`DELETE FROM ${live}`,", '`DELETE FR
 /**
  * Gates with a protection taken out, each as edits of [file under src, text, replacement].
  * `failsTest` is a file of test/gate and a part of the name of a test in it that must fail.
- * `showsOn` is a backend on which the fault harness must find wrong data.
+ * `shownBy` is a backend and a fault with which the harness must find wrong data.
  */
 export const MUTANTS = {
   "G1-no-revoke": {
     edits: [["signals/writes.ts", "await removeSignal(sql, row,", "void (sql, row,"]],
     failsTest: ["invariants", "the old signal is gone by the time the write runs"],
-    showsOn: "passthrough",
+    shownBy: ["passthrough", "kill -9"],
   },
   "G1-no-revoke-at-publish": {
     edits: [
@@ -39,7 +39,7 @@ export const MUTANTS = {
       NO_RECORDED_CHECKS,
     ],
     failsTest: ["invariants", "does not survive a rerun that fails"],
-    showsOn: "passthrough",
+    shownBy: ["passthrough", "kill -9"],
   },
   "G3-any-result": {
     edits: [["gate/steps/check.ts", "attemptId === attempt.id", "true"]],
@@ -54,12 +54,12 @@ export const MUTANTS = {
   },
   "G4-many-writers": {
     edits: [NO_LOCK, NO_LEASE, NO_ATTEMPT, ["gate/tenure.ts", "!(await session.holdsLocks()) &&", "false &&"]],
-    showsOn: "passthrough",
+    shownBy: ["passthrough", "competing run"],
   },
   "G5-not-at-signal": {
     edits: [["gate/steps/signal.ts", "(await lostUpstream(sql, current.upstream)) ??", ""]],
     failsTest: ["invariants", "meanwhile blocks the table"],
-    showsOn: "passthrough",
+    shownBy: ["passthrough", "competing run"],
   },
   "G5-not-at-publish": {
     edits: [["gate/steps/publish.ts", "await lostUpstream(sql, current.upstream)", "undefined"]],
@@ -68,7 +68,7 @@ export const MUTANTS = {
   "G6-audit-of-half-a-write": {
     edits: [["gate/audit.ts", "every(({ finished }) => finished)", "every(() => true)"]],
     failsTest: ["audit", "does not vouch for half a write"],
-    showsOn: "passthrough",
+    shownBy: ["passthrough", "kill -9"],
   },
   "G6-dead-lease-kept": {
     edits: [["signals/leases.ts", "(lease.engineLocked && row.database_id === database_id)", "false"]],
@@ -76,7 +76,7 @@ export const MUTANTS = {
   },
   "G6-swap-in-pieces": {
     edits: ["backends/swap/postgres.ts", "backends/swap/sqlite.ts"].map(commitAfterDelete),
-    showsOn: "swap",
+    shownBy: ["swap", "kill -9"],
   },
   "G7-comments-stripped": {
     edits: [["gate/operation.ts", "execute(statement.sql,", 'execute(statement.sql.replace(/\\/\\*.*?\\*\\//g, ""),']],

@@ -2,10 +2,11 @@ import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import path from "node:path";
 
-/** A number of steps into a task, such as "orders write". */
+/** So many steps or turns into a task, such as "orders write"; see brake.cjs. */
 export interface Moment {
   task: string;
-  steps: number;
+  unit: "steps" | "turns";
+  count: number;
 }
 
 const BRAKE = path.join(import.meta.dirname, "brake.cjs");
@@ -59,9 +60,15 @@ export function startRun(cli: string, cwd: string, args: string[], env: Record<s
     },
     release: () => void child.stdin!.end("."),
     signal: (name: NodeJS.Signals) => void child.kill(name),
-    /** Its SQLite hosts and commands. While it stands still it cannot reap them, so their ids are not reused. */
+    /** Its SQLite hosts and commands, while it stands still. */
     killChildren() {
-      for (const pid of said("braked")[0].children) process.kill(pid, "SIGKILL");
+      for (const pid of said("braked")[0].children) {
+        try {
+          process.kill(pid, "SIGKILL");
+        } catch {
+          // It has just ended by itself.
+        }
+      }
     },
   };
 }

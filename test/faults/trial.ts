@@ -12,6 +12,8 @@ export interface Trial {
   moment: Moment;
   /** The victim had tables still to finish when the fault struck. */
   landed: boolean;
+  /** What became of the victim. */
+  outcome: "killed" | "stopped" | "finished";
   problems: string[];
   /** What each process was asked, and what it said. */
   log: string[];
@@ -20,8 +22,8 @@ export interface Trial {
 const RIVALS = [["run"], ["run"], ["run", "orders"], ["audit"]];
 
 /** One run, one fault in the middle of it, and then a run that must recover. The checker looks at every stage. */
-export async function runTrial(world: World, random: Random): Promise<Trial> {
-  const fault = random.pick(Object.keys(FAULTS).filter((name) => FAULTS[name].appliesTo?.(world.setup) ?? true));
+export async function runTrial(world: World, random: Random, faults = Object.keys(FAULTS)): Promise<Trial> {
+  const fault = random.pick(faults.filter((name) => FAULTS[name].appliesTo?.(world.setup) ?? true));
   const day = random.pick(DAYS);
   const spoiled = random.below(4) === 0 ? "invoices" : undefined;
   const moment = momentIn(world, random, spoiled);
@@ -55,15 +57,23 @@ export async function runTrial(world: World, random: Random): Promise<Trial> {
   if (!hasRecovered) problems.add("failed recovery");
   await look(false);
 
-  return { fault, moment, landed, problems: [...problems], log: await Promise.all(runs.map(describe)) };
+  const log = await Promise.all(runs.map(describe));
+  return { fault, moment, landed, outcome: await outcomeOf(victim), problems: [...problems], log };
+}
+
+async function outcomeOf({ ended, said }: Run): Promise<Trial["outcome"]> {
+  if ((await ended).code === null) return "killed";
+  return said("table-ended").some(({ result }) => /errored|blocked/.test(result.status)) ? "stopped" : "finished";
 }
 
 /** Writes and publishes change data, so they get more than their share. A spoiled run ends with its check. */
-function momentIn({ taskSteps }: World, random: Random, spoiled?: string): Moment {
-  const tasks = [...taskSteps.keys()];
+function momentIn({ taskLengths }: World, random: Random, spoiled?: string): Moment {
+  const tasks = [...taskLengths.keys()];
   const reached = spoiled ? tasks.slice(0, tasks.indexOf(`${spoiled} check`) + 1) : tasks;
   const task = random.pick([...reached, ...reached.filter((name) => /write|publish/.test(name))]);
-  return { task, steps: Math.floor((random.below(1000) / 1000) * taskSteps.get(task)!) };
+  // Steps reach inside the store's transactions, and turns fall evenly between a script's statements.
+  const unit = random.pick<Moment["unit"]>(["steps", "turns"]);
+  return { task, unit, count: random.below(taskLengths.get(task)![unit]) };
 }
 
 /** With no process left to hold it, a lock is that of a host that is about to follow its parent. */

@@ -48,7 +48,7 @@ export async function createWorld(setup: Setup, root: string, cli: string, serve
     queryData,
     queryStore,
     start,
-    taskSteps: stepsOfTasks(first.messages),
+    taskLengths: lengthsOfTasks(first.messages),
     /** By "table day", the oldest batch that may still be there, given which runs have passed. */
     promised: new Map<string, number>(),
   };
@@ -59,14 +59,16 @@ export function isLocked(error) {
   return /^(SQLITE_BUSY|SQLITE_PROTOCOL|55P03)/.test(error.code);
 }
 
-/** How many steps lie between the start of each task and of the next, or the table's end, on the last day of a run. */
-function stepsOfTasks(messages) {
+/** From the start of each task to that of the next, or to the table's end, on the last day of a run. */
+function lengthsOfTasks(messages) {
   const marks = messages.filter(({ type }) => type === "task-started" || type === "table-ended");
-  return new Map<string, number>(
-    marks.flatMap(({ key, task, steps }, index) =>
-      task ? [[`${key.table} ${task.step}`, marks[index + 1].steps - steps]] : [],
-    ),
-  );
+  const lengths = new Map<string, Record<Moment["unit"], number>>();
+  for (const [index, { key, task, clock }] of marks.entries()) {
+    if (!task) continue;
+    const next = marks[index + 1].clock;
+    lengths.set(`${key.table} ${task.step}`, { steps: next.steps - clock.steps, turns: next.turns - clock.turns });
+  }
+  return lengths;
 }
 
 async function querySqlite(file: string, sql: string) {
