@@ -10,6 +10,8 @@ import { linesOf, renderJson, styled } from "./terminal/text";
 export async function main(args: readonly string[]): Promise<never> {
   // A reader that has gone, such as `head`, is no reason to abandon a run halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  // Node hides a driver's use of deprecated calls only while the driver is in node_modules.
+  process.noDeprecation = true;
   const exitCode = await execute(args);
   const [failure] = await Promise.all([flush(process.stdout), flush(process.stderr)]);
   if (!failure) process.exit(exitCode);

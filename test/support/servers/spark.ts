@@ -17,7 +17,8 @@ export type SparkServer = Awaited<ReturnType<typeof startSpark>>;
  * takes tables `USING delta`.
  */
 export async function startSpark({ tableFormats = false } = {}) {
-  const prefix = fromConda("spark", ["pyspark=4.1", "openjdk=17"]);
+  // Delta 4.1.0 calls a constructor that Spark 4.1.2 no longer has.
+  const prefix = fromConda("spark-4.1.0", ["pyspark=4.1.0", "openjdk=17"]);
   const home = runToEnd(path.join(prefix, "bin", "python"), [path.join(prefix, "bin", "find_spark_home.py")]).trim();
   const directory = serverDirectory("spark");
   const port = await freePort();
