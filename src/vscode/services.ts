@@ -119,6 +119,8 @@ export interface TableProgress {
   readonly tasks: readonly TaskProgress[];
   /** Absent until it has ended. */
   readonly result?: TableResult;
+  /** Its staged write was thrown away, so live data and its signal are as they were. */
+  readonly rolledBack?: boolean;
   /** When its last event came, in milliseconds since the epoch. */
   readonly updatedAt: number;
 }

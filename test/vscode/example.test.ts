@@ -1,15 +1,25 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { tollkeeper } from "../support/editor/projects";
 import { describeInEditor } from "../support/editor/suite";
 
-const copyExample = (root) =>
-  fs.cpSync(path.join(import.meta.dirname, "../../examples/shop"), root, { recursive: true });
+const EXAMPLE = path.join(import.meta.dirname, "../../examples/shop");
 
-describeInEditor("the example", copyExample, (editor) => {
+function copyExample(root) {
+  fs.cpSync(EXAMPLE, root, { recursive: true });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: root });
+  git("init", "--quiet");
+  git("add", ".");
+  git("commit", "--quiet", "--message", "The example");
+}
+
+describeInEditor("a new user gets to know the example", copyExample, (editor) => {
   const notPassed = async () => (await editor.tree("Pipeline")).filter((row) => !row.includes(" passed "));
 
-  test("a new user gets from the bad day's failed check to a pipeline that passes", async () => {
+  test("the bad day's failed check leads to its rows, and a fix to a pipeline that passes", async () => {
     await editor.showOnlyView("Pipeline");
     await editor.clickStatus("No context");
     await editor.answer("Execution context", "ds=2026-03-05");
@@ -18,17 +28,48 @@ describeInEditor("the example", copyExample, (editor) => {
     await expect
       .poll(notPassed)
       .toEqual([
-        "fct_sales failed just now",
+        "fct_sales failed just now · rolled back",
         "rpt_category_revenue blocked just now",
         "rpt_conversion blocked just now",
       ]);
+    expect((await editor.notifications()).join()).toContain("rolled back, so live data is untouched");
     await editor.clickNotification("Show rows");
     await editor.webview().getByText("3 violations").waitFor();
+
+    await editor.expand("Pipeline", "fct_sales");
+    await expect.poll(() => editor.tree("Pipeline")).toContain("publish_fct_sales rolled back");
+    await editor.treeItem("Pipeline", "fct_sales").locator(".monaco-tl-twistie").click();
 
     await editor.openFile("sql/fct_sales.sql");
     await editor.replace("-- To mend the bad day, leave out the refunds: ", "");
     await editor.command("Tollkeeper: Run with downstream");
     await expect.poll(notPassed).toEqual([]);
     expect(await editor.problems()).toEqual([]);
+  });
+
+  test("the impact of an unsaved edit names what still reads a removed column", async () => {
+    await editor.complete("workbench.action.closeAllEditors");
+    await editor.openFile("sql/dim_products.sql");
+    await editor.evaluate(async (vscode) => {
+      const editor = vscode.window.activeTextEditor;
+      const whole = new vscode.Range(0, 0, editor.document.lineCount, 0);
+      await editor.edit((edit) => edit.replace(whole, editor.document.getText().replaceAll("price", "cost")));
+    });
+    await editor.command("Tollkeeper: Show impact of uncommitted changes");
+    await editor.webview().getByText("A removed column is still read by fct_sales").waitFor();
+    await expect.poll(editor.problems).toContainEqual(expect.stringContaining("removes the column dim_products.price"));
+    await editor.openFile("sql/dim_products.sql");
+    await editor.complete("workbench.action.revertAndCloseActiveEditor");
+  });
+
+  test("another process's rolled-back failure shows beside the signal that stands, and says where its rows went", async () => {
+    fs.copyFileSync(path.join(EXAMPLE, "sql/fct_sales.sql"), path.join(editor.root, "sql/fct_sales.sql"));
+    tollkeeper(editor.root, "run", "fct_sales", "--ctx", "ds=2026-03-05");
+    await expect
+      .poll(() => editor.tree("Pipeline"))
+      .toContainEqual(expect.stringMatching(/^fct_sales passed .*, last run failed$/));
+    await editor.complete("workbench.action.closeAllEditors");
+    await editor.execute("tollkeeper.showFailedRows", { root: editor.root, table: "fct_sales" });
+    await editor.webview().getByText("Live data passes this check").waitFor();
   });
 });

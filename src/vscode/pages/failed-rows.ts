@@ -2,13 +2,16 @@ import * as vscode from "vscode";
 import type { RunEvent, TaskResult } from "../../model/event";
 import type { RowsOutcome } from "../../model/pages";
 import type { Rows } from "../../model/session";
-import { describeKey } from "../../model/signal";
+import { describeKey, signalId } from "../../model/signal";
 import { count } from "../../model/text";
 import { notify } from "../notify";
+import { isLatest } from "../running/progress";
 import type { OpenProject, Services } from "../services";
 import { documentOf, type Heading, type RowsSource } from "./rows-panel";
 
 const NO_ROWS: Rows = { columns: [], rows: [], truncated: false };
+const NOT_IN_LIVE_DATA =
+  "Live data passes this check. The rows of a write that was rolled back are gone: run the table here to see them.";
 
 /** The store holds no rows, so a failure from another process or an earlier day is looked up again, and not recorded. */
 export async function failedRows(
@@ -17,8 +20,12 @@ export async function failedRows(
   table: string,
   named: string | undefined,
 ): Promise<RowsSource | undefined> {
-  const { stored } = await signals.state(project, table);
-  const progress = runner.progress(project, table);
+  const state = await signals.state(project, table);
+  const { stored } = state;
+  const own = runner.progress(project, table);
+  // A backfill's failure may be in another context than the chosen one.
+  const isOutdated = own && stored && signalId(own.key) === signalId(stored) && !isLatest(own, state);
+  const progress = isOutdated ? undefined : own;
   const ownResults = (progress?.result?.tasks ?? []).filter(({ step }) => step === "check");
   const failing = [
     ...ownResults.filter(({ status }) => status !== "passed" && status !== "skipped").map(({ subject }) => subject!),
@@ -48,6 +55,8 @@ export async function failedRows(
       const { tasks = [], reason } = ended[0]?.result ?? {};
       const result = tasks.find(({ step, subject }) => step === "check" && subject === check);
       if (!result || result.status === "skipped") throw new Error(reason ?? `${table} has no check named ${check}.`);
+      const isStaged = project.model.table(table)?.settings.backend.type !== "passthrough";
+      if (isStaged && failing.includes(check) && result.status === "passed") throw new Error(NOT_IN_LIVE_DATA);
       return { ...heading(result), outcome: outcomeOf(result) };
     },
   };

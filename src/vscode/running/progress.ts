@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../model/event";
 import { signalId, type SignalKey } from "../../model/signal";
-import type { TableProgress, TaskProgress } from "../services";
+import type { TableProgress, TableState, TaskProgress } from "../services";
 
 export interface RunProgress {
   /** Takes in an event, and gives the table that it changed. */
@@ -36,6 +36,8 @@ export function runProgress(): RunProgress {
         return replaceTask(event.key, { phase: "running", task: event.task });
       case "waiting":
         return updateTasks(event.key, (one) => (one.phase === "running" ? { ...one, awaited: event.awaited } : one));
+      case "rolled-back":
+        return update(event.key, () => ({ rolledBack: true }));
       case "task-ended":
         return replaceTask(event.key, { phase: "ended", task: event.result });
       case "table-ended": {
@@ -48,6 +50,12 @@ export function runProgress(): RunProgress {
   }
 
   return { apply, tables: () => [...tables.values()] };
+}
+
+/** False once another process has run the table since, or another context has been chosen. */
+export function isLatest({ key, result, updatedAt }: TableProgress, { stored }: TableState): boolean {
+  if (!result || !stored) return true;
+  return signalId(key) === signalId(stored) && (stored.lastRun?.endedAt ?? 0) <= updatedAt;
 }
 
 export function isUnderWay({ result, tasks }: TableProgress): boolean {

@@ -4,11 +4,19 @@ import { describeKey } from "../../model/signal";
 import { count, type FilePosition } from "../../model/text";
 import { notify, type Actions } from "../notify";
 import type { OpenProject, Services, Target } from "../services";
+import type { RunProgress } from "./progress";
 
 const STATUS_MESSAGE_MILLISECONDS = 15_000;
 
+export const ROLLED_BACK = "The write was rolled back, so live data is untouched.";
+
 /** A run that went well gets a line in the status bar. Only one that needs the user gets a notification. */
-export function announceResults({ log }: Services, project: OpenProject, results: readonly TableResult[]): void {
+export function announceResults(
+  { log }: Services,
+  project: OpenProject,
+  results: readonly TableResult[],
+  run: RunProgress,
+): void {
   const worst = (["errored", "failed", "blocked"] as const)
     .map((status) => results.find((result) => result.status === status))
     .find(Boolean);
@@ -18,7 +26,8 @@ export function announceResults({ log }: Services, project: OpenProject, results
 
   const task = worst.tasks.find(({ status }) => status === worst.status);
   const cause = task?.error ?? (task?.subject && `${task.subject} found ${task.details}`) ?? worst.reason;
-  const message = `${describeKey(worst)} ${worst.status === "blocked" ? "is blocked" : worst.status}: ${cause}`;
+  const rolledBack = run.tables().some((table) => table.result === worst && table.rolledBack);
+  const message = `${describeKey(worst)} ${worst.status === "blocked" ? "is blocked" : worst.status}: ${cause}${rolledBack ? `. ${ROLLED_BACK}` : ""}`;
   notify(
     worst.status === "blocked" ? "warning" : "error",
     results.length > 1 ? `${message} (${tally(results)})` : message,

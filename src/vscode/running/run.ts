@@ -36,7 +36,7 @@ export function createRuns(services: Services, onActivity: (running: boolean) =>
     reportFailure(outcome, services.log);
     const results = state.tables().flatMap(({ result }) => result ?? []);
     const finished = detour ? results.filter(({ status }) => status !== "cancelled") : results;
-    if (finished.length > 0) announceResults(services, run.project, finished);
+    if (finished.length > 0) announceResults(services, run.project, finished, state);
     if (detour) return follow(detour);
     return outcome.kind === "result" && !results.some(({ failsRun }) => failsRun);
   }

@@ -28,8 +28,16 @@ export function ago(time: number): string {
   return age < 60_000 ? "just now" : `${prettyMilliseconds(age, { compact: true })} ago`;
 }
 
-/** "passed 3m ago" */
-export function summarise({ standing, stored }: TableState): string {
+/** "passed 3m ago". A signal outlives a run that failed before it touched live data, and then both are told. */
+export function summarise(state: TableState): string {
+  const { signal, lastRun } = state.stored ?? {};
+  const hasFailedSince =
+    signal && lastRun && ["failed", "errored"].includes(lastRun.status) && lastRun.endedAt > signal.emittedAt;
+  const summary = describeStanding(state);
+  return hasFailedSince && state.standing !== "running" ? `${summary}, last run ${lastRun.status}` : summary;
+}
+
+function describeStanding({ standing, stored }: TableState): string {
   if (standing === "no-signal") return "no signal";
   if (standing === "passed" && stored?.signal)
     return `${stored.signal.manual ? "set" : "passed"} ${ago(stored.signal.emittedAt)}`;

@@ -2,6 +2,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { describeContext } from "../../model/context";
 import type { ProjectTable } from "../../project/table";
+import { isLatest } from "../running/progress";
+import { ROLLED_BACK } from "../running/results";
 import type { OpenProject, Services, TableState } from "../services";
 import { configuredProjects } from "../workspace/projects";
 import { explain, iconOf, summarise } from "./looks";
@@ -94,17 +96,20 @@ export function sharedSchema(names: readonly string[]): string {
 
 function tableRow(services: Services, project: OpenProject, table: string, label: string, state: TableState): Row {
   const target = { root: project.root, table };
+  const progress = services.runner.progress(project, table);
+  const rolledBack = progress?.rolledBack && isLatest(progress, state);
+  const explanation = state.stored ? explain(state.stored) : `${table}\n${state.unknownBecause}`;
   return {
     ...target,
     key: table,
     label,
     look: {
       iconPath: iconOf(state.standing),
-      description: summarise(state),
-      tooltip: state.stored ? explain(state.stored) : `${table}\n${state.unknownBecause}`,
+      description: rolledBack ? `${summarise(state)} · rolled back` : summarise(state),
+      tooltip: rolledBack ? `${explanation}\n${ROLLED_BACK}` : explanation,
       contextValue: "table",
       command: clickRuns("openTable", target),
     },
-    children: () => stepRows(project, table, state, services.runner.progress(project, table)),
+    children: () => stepRows(project, table, state, progress),
   };
 }

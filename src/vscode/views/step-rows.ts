@@ -1,7 +1,8 @@
 import prettyMilliseconds from "pretty-ms";
 import * as vscode from "vscode";
 import type { Task } from "../../model/event";
-import { signalId, type CheckResult } from "../../model/signal";
+import type { CheckResult } from "../../model/signal";
+import { isLatest } from "../running/progress";
 import { describeAwaited } from "../running/run";
 import type { OpenProject, TableProgress, TableState, Target, TaskProgress } from "../services";
 import { ago, iconOf, type Mark } from "./looks";
@@ -10,7 +11,7 @@ import { clickRuns, type Look, type Row } from "./tree";
 /** Under a table: the tasks of this window's run, or else its sensors and what the store holds of its checks. */
 export function stepRows(project: OpenProject, name: string, state: TableState, progress?: TableProgress): Row[] {
   const target = { root: project.root, table: name };
-  if (progress && isLatest(progress, state)) return progress.tasks.map((task) => taskRow(target, task));
+  if (progress && isLatest(progress, state)) return progress.tasks.map((task) => taskRow(target, task, progress));
   const table = project.model.table(name);
   if (!table) return [];
   const sensors = new Map(project.model.links(name).sensors.map((sensor) => [sensor.taskId, sensor.table]));
@@ -22,13 +23,7 @@ export function stepRows(project: OpenProject, name: string, state: TableState, 
   ];
 }
 
-/** Another process may have run the table since, or another context may have been chosen. */
-function isLatest({ key, result, updatedAt }: TableProgress, { stored }: TableState): boolean {
-  if (!result || !stored) return true;
-  return signalId(key) === signalId(stored) && (stored.lastRun?.endedAt ?? 0) <= updatedAt;
-}
-
-function taskRow(target: Target, progress: TaskProgress): Row {
+function taskRow(target: Target, progress: TaskProgress, { rolledBack }: TableProgress): Row {
   const { id } = progress.task;
   if (progress.phase !== "ended") {
     const description =
@@ -41,7 +36,8 @@ function taskRow(target: Target, progress: TaskProgress): Row {
     };
   }
   const { status, milliseconds, details, error } = progress.task;
-  const time = status === "skipped" ? "skipped" : prettyMilliseconds(milliseconds);
+  const skipped = rolledBack && progress.task.step === "publish" ? "rolled back" : "skipped";
+  const time = status === "skipped" ? skipped : prettyMilliseconds(milliseconds);
   const finding = status === "passed" ? undefined : (error ?? details);
   const look = { iconPath: iconOf(status), description: finding ? `${finding} · ${time}` : time, tooltip: finding };
   const row = { ...target, check: checkOf(progress.task) };
