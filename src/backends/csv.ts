@@ -4,6 +4,7 @@ import * as z from "zod";
 import { nonBlank } from "../checks/keys";
 import { csvTable } from "../model/csv";
 import type { Files } from "../model/files";
+import type { Session } from "../model/session";
 import { defineBackend } from "./definition";
 import { refusal } from "./site";
 
@@ -19,11 +20,11 @@ export const csv = defineBackend({
 
   create: ({ path }) => ({
     needsOneSession: false,
-    async stage({ files }) {
+    async stage({ files, session }) {
       const live = await files!.resolve(path);
       const { dir, base, ext } = posix.parse(live);
       const prefix = `.${base}.tollkeeper-stage-`;
-      await clearStages(files!, dir, prefix);
+      await clearStages(files!, session, dir, prefix);
       // A new name each time, since the command of a killed run may still be writing to the last one.
       const stage = posix.join(dir, prefix + randomBytes(4).toString("hex") + ext);
       if (await files!.isFile(live)) await files!.copy(live, stage);
@@ -37,9 +38,10 @@ export const csv = defineBackend({
   }),
 });
 
-async function clearStages(files: Files, folder: string, prefix: string): Promise<void> {
+async function clearStages(files: Files, session: Session, folder: string, prefix: string): Promise<void> {
   await files.makeFolder(folder);
-  for (const name of await files.list(folder)) {
-    if (name.startsWith(prefix)) await files.remove(posix.join(folder, name));
-  }
+  const stages = (await files.list(folder)).filter((name) => name.startsWith(prefix));
+  // Only what was listed under the lock is known to be no successor's.
+  if (!(await session.holdsLocks())) throw refusal("csv", "this run has lost the file's lock");
+  for (const name of stages) await files.remove(posix.join(folder, name));
 }
