@@ -41,5 +41,7 @@ function homeOf({ project }: Codebase, subject: Subject): string {
     subject.kind === "table"
       ? labelOf(project, subject.table)
       : (script?.table?.name ?? (sink && displayName(sink.name)) ?? "");
-  return name.slice(0, name.lastIndexOf(".") + 1);
+  // The dots of a quoted name set off no schema.
+  const own = (subject.kind === "table" ? subject.table : sink)?.name.parts.at(-1)?.text ?? "";
+  return name.slice(0, own.includes(".") && name.endsWith(own) ? -own.length : name.lastIndexOf(".") + 1);
 }

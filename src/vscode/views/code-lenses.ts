@@ -48,7 +48,9 @@ function entryLenses({ project, path }: ProjectFile): vscode.CodeLens[] {
   const tables = project.model.tablesOf(path);
   if (tables.length > MOST_ENTRIES_WITH_LENSES) return [];
   const lensesOf = (table: ProjectTable): vscode.CodeLens[] => {
-    const { start } = project.locationOf(table.placeOf()).range;
+    const { start, isSingleLine } = project.locationOf(table.placeOf()).range;
+    // A lens would double the height of a list of one-line entries, whose SQL files have lenses of their own.
+    if (isSingleLine && table.files.length > 0) return [];
     return tableLenses(new vscode.Range(start, start), { root: project.root, table: table.name });
   };
   return tables.filter((table) => table.placeOf().file === path).flatMap(lensesOf);

@@ -60,12 +60,13 @@ export function workbenchOf(page, evaluate, root) {
       return file && path.relative(root, file);
     },
     activeText: () => evaluate((vscode) => vscode.window.activeTextEditor?.document.getText()),
-    /** Replaces the first occurrence of `text`, and leaves the file unsaved. */
+    /** Replaces the first occurrence of `text`, with the cursor after it, and leaves the file unsaved. */
     async replace(text, replacement) {
       await select(text);
       await evaluate(async (vscode, replacement) => {
         const editor = vscode.window.activeTextEditor;
         if (!(await editor.edit((edit) => edit.replace(editor.selection, replacement)))) throw new Error("Not edited");
+        await vscode.commands.executeCommand("cursorRight");
       }, replacement);
     },
     async hover(text) {
