@@ -35,7 +35,7 @@ describeInEditor("a new user's folder of SQL", plainSql, (editor) => {
   });
 
   test("the walkthrough opens a copy of the example in a folder that the user picks", async () => {
-    const parent = path.dirname(editor.root);
+    const copy = path.join(editor.root, "tollkeeper-shop");
     const step = editor.page.getByText("Start a project").first();
     // VS Code learns of extensions' walkthroughs only after it is first asked for one.
     const openWalkthrough = async () => {
@@ -47,9 +47,11 @@ describeInEditor("a new user's folder of SQL", plainSql, (editor) => {
     await step.click();
     await editor.page.locator(".editor-instance").getByRole("button", { name: "Open the example" }).click();
     const newWindow = editor.page.waitForEvent("popup");
-    await editor.answer("Where should the folder", `${parent}/`);
-    expect(decodeURIComponent((await newWindow).url())).toContain(path.join(parent, "tollkeeper-shop"));
-    expect(fs.existsSync(path.join(parent, "tollkeeper-shop/.tollkeeper.json"))).toBe(true);
+    await expect.poll(() => editor.page.locator(".quick-input-box input").inputValue()).toBe(`${editor.root}/`);
+    await expect.poll(editor.choices).toContain("..");
+    await editor.page.keyboard.press("Enter");
+    expect(decodeURIComponent((await newWindow).url())).toContain(copy);
+    expect(fs.existsSync(path.join(copy, ".tollkeeper.json"))).toBe(true);
   });
 });
 
