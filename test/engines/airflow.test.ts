@@ -42,8 +42,7 @@ describe.each(["2.11.2", "3.1.8"])("Airflow %s", { timeout: 900_000 }, (version)
     for (const [key, value] of Object.entries({ ...all, ...changes })) {
       config = applyEdits(config, modify(config, key.split("."), value, {}));
     }
-    // Under `transaction` a table's checks are no tasks of their own.
-    writeFiles(root, { ".tollkeeper.json": config.replace('"backend": "transaction"', '"backend": "passthrough"') });
+    writeFiles(root, { ".tollkeeper.json": config });
     return root;
   }
 
