@@ -25,7 +25,8 @@ export function qualifiedName({ name, dialect, defaults }: LiveTable): TableName
   const schema = defaults.schema ?? (dialect.databaseIs === "schema" ? defaults.database : undefined);
   const home = schema ?? dialect.defaultSchema;
   if (name.parts.length > 1 || home === undefined) return name;
-  return { parts: [{ text: home, quoted: dialect.tableCase !== "upper" }, ...name.parts] };
+  const quoted = dialect.tableCase !== "upper" && home !== home.toLowerCase();
+  return { parts: [{ text: home, quoted }, ...name.parts] };
 }
 
 /** SQL that names a table beside the live one. It is the same in every run, so that each can clear the last one's. */
