@@ -52,8 +52,14 @@ export function workbenchOf(page, evaluate, root) {
 
     async openFile(file) {
       const show = async (vscode, file) => void (await vscode.window.showTextDocument(vscode.Uri.file(file)));
-      await evaluate(show, path.join(root, file));
-      await page.locator(`.monaco-editor.focused[data-uri$="${encodeURI(file)}"]`).waitFor();
+      const focused = page.locator(`.monaco-editor.focused[data-uri$="${encodeURI(file)}"]`);
+      // A webview that has just opened takes the focus a moment later, so ask again until the file has it.
+      for (let attempt = 0; attempt < 100; attempt++) {
+        await evaluate(show, path.join(root, file));
+        await page.waitForTimeout(100);
+        if (await focused.isVisible()) return;
+      }
+      throw new Error(`${file} did not get the focus.`);
     },
     activeFile: async () => {
       const file = await evaluate((vscode) => vscode.window.activeTextEditor?.document.fileName);
