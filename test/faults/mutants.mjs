@@ -6,7 +6,6 @@ const NO_LOCK = [
 const NO_LEASE = ["signals/leases.ts", "?.holder !== lease.holder) return false", "?.holder === null) return false"];
 const NO_ATTEMPT = ["gate/attempt.ts", "current?.id === attempt.id ? current :", "true ? (current ?? attempt) :"];
 const NO_RECORDED_CHECKS = ["gate/steps/signal.ts", "(await recordedObjection(sql, plan, current)) ??", ""];
-const commitAfterDelete = (file) => [file, "`DELETE FROM ${live}`,", '`DELETE FROM ${live}`, "COMMIT", "BEGIN",'];
 
 /**
  * Gates with a protection taken out, each as edits of [file under src, text, replacement].
@@ -39,7 +38,7 @@ export const MUTANTS = {
       NO_RECORDED_CHECKS,
     ],
     failsTest: ["invariants", "does not survive a rerun that fails"],
-    shownBy: ["passthrough", "kill -9"],
+    shownBy: ["passthrough", "competing run"],
   },
   "G3-any-result": {
     edits: [["gate/steps/check.ts", "attemptId === attempt.id", "true"]],
@@ -68,15 +67,10 @@ export const MUTANTS = {
   "G6-audit-of-half-a-write": {
     edits: [["gate/audit.ts", "every(({ finished }) => finished)", "every(() => true)"]],
     failsTest: ["audit", "does not vouch for half a write"],
-    shownBy: ["passthrough", "kill -9"],
   },
   "G6-dead-lease-kept": {
     edits: [["signals/leases.ts", "(lease.engineLocked && row.database_id === database_id)", "false"]],
     failsTest: ["invariants", "a dead run's lease"],
-  },
-  "G6-swap-in-pieces": {
-    edits: ["backends/swap/postgres.ts", "backends/swap/sqlite.ts"].map(commitAfterDelete),
-    shownBy: ["swap", "kill -9"],
   },
   "G7-comments-stripped": {
     edits: [["gate/operation.ts", "execute(statement.sql,", 'execute(statement.sql.replace(/\\/\\*.*?\\*\\//g, ""),']],

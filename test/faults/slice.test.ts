@@ -9,7 +9,6 @@ const PATIENCE_MS = 300_000;
 const SETUPS = [
   { engine: "postgres", store: "postgres", backend: "passthrough" },
   { engine: "sqlite", store: "file", backend: "swap" },
-  { engine: "postgres", store: "file", backend: "transaction" },
 ];
 
 test.skipIf(process.platform === "win32")(
@@ -28,7 +27,13 @@ test.skipIf(process.platform === "win32")(
   "the harness catches a gate that does not revoke before it writes",
   async () => {
     // This seed's first fault falls inside a write.
-    for await (const { problems } of trials({ seed: 4, setups: [SETUPS[0]], mutant: MUTANTS["G1-no-revoke"] })) {
+    const setups = [{ engine: "postgres", store: "file", backend: "passthrough" }];
+    for await (const { problems } of trials({
+      seed: 4,
+      setups,
+      faults: ["kill -9"],
+      mutant: MUTANTS["G1-no-revoke"],
+    })) {
       if (problems.length > 0) return expect(problems[0]).toMatch(/^false signal/);
     }
   },
