@@ -56,8 +56,10 @@ describeInEditor("language features", fill, (editor) => {
   }
 
   async function quickFix(marked, title) {
-    await editor.select(marked);
-    await editor.execute("editor.action.quickFix");
+    await editor.askUntil(editor.page.locator(".action-widget .monaco-list-row", { hasText: title }), async () => {
+      await editor.select(marked);
+      await editor.execute("editor.action.quickFix");
+    });
     await editor.page.locator(".action-widget .monaco-list-row", { hasText: title }).waitFor();
     while (!(await editor.page.locator(".action-widget .monaco-list-row.focused").innerText()).includes(title))
       await editor.page.keyboard.press("ArrowDown");

@@ -29,7 +29,21 @@ export function workbenchOf(page, evaluate, root) {
       await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
     }, text);
 
+  /** VS Code drops a request for a hover or a fix when diagnostics or the focus change meanwhile, so ask again. */
+  async function askUntil(answer, ask) {
+    for (let attempts = 1; ; attempts++) {
+      await ask();
+      try {
+        return await answer.waitFor({ timeout: 5000 });
+      } catch (error) {
+        if (attempts === 6) throw error;
+        await page.keyboard.press("Escape");
+      }
+    }
+  }
+
   return {
+    askUntil,
     execute,
     /** Runs a command that asks nothing, to its end. */
     complete: (id, ...args) => evaluate((vscode, id, args) => vscode.commands.executeCommand(id, ...args), id, args),
@@ -76,10 +90,8 @@ export function workbenchOf(page, evaluate, root) {
       }, replacement);
     },
     async hover(text) {
-      await select(text);
-      await execute("editor.action.showHover");
       const hover = page.locator(".monaco-hover:visible").filter({ hasNotText: "Loading..." }).first();
-      await hover.waitFor();
+      await askUntil(hover, () => select(text).then(() => execute("editor.action.showHover")));
       return hover;
     },
     codeLenses: () => textsOf(page.locator(".codelens-decoration a:visible")),
