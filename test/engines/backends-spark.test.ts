@@ -29,9 +29,11 @@ describe.each(["iceberg", "delta"])("%s", (backend) => {
     stagesElsewhere: true,
   });
 
-  test("MERGE and TRUNCATE stay on the stage", async () => {
+  test("emptying the table, and a MERGE, stay on the stage", async () => {
     const p = await live();
-    expect((await p.write("TRUNCATE TABLE t; INSERT INTO t VALUES (2, -1)")).status).toBe("failed");
+    // Delta 4.1 has no TRUNCATE.
+    const empty = backend === "delta" ? "DELETE FROM t" : "TRUNCATE TABLE t";
+    expect((await p.write(`${empty}; INSERT INTO t VALUES (2, -1)`)).status).toBe("failed");
     await p.expectUntouched();
     const merge = "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = t.n + 1";
     expect((await p.write(merge)).status).toBe("passed");

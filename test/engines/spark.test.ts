@@ -11,7 +11,7 @@ afterAll(() => server?.stop());
 const slow: Slow = {
   // One partition, which leaves the other core free.
   slowQuery: "SELECT id FROM range(0, 1000000000000000, 1, 1) WHERE sha2(string(id), 256) = 'never'",
-  isSlowQueryRunning: async () => server.runningJobs() > 0,
+  isSlowQueryRunning: async () => server.isRunning("= 'never'"),
 };
 
 describeConformance(

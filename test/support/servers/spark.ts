@@ -67,11 +67,16 @@ export async function startSpark({ tableFormats = false } = {}) {
       await querySpark(urlOf("default"), `CREATE DATABASE ${name}`);
       return urlOf(name);
     },
-    /** Spark has no table of running queries, but it logs the start and the end of each job. */
-    runningJobs() {
+    /** Spark has no table of running queries, but it logs the start and the end of each job, the start with its SQL. */
+    isRunning(sql: string) {
       const name = fs.readdirSync(directory).find((file) => file.endsWith(".inprogress"))!;
-      const log = fs.readFileSync(path.join(directory, name), "utf8");
-      return log.split('"SparkListenerJobStart"').length - log.split('"SparkListenerJobEnd"').length;
+      const lines = fs.readFileSync(path.join(directory, name), "utf8").split("\n");
+      const jobs = (event: string, text = "") =>
+        lines
+          .filter((line) => line.includes(event) && line.includes(text))
+          .map((line) => /"Job ID":(\d+)/.exec(line)?.[1]);
+      const ended = jobs('"SparkListenerJobEnd"');
+      return jobs('"SparkListenerJobStart"', sql).some((job) => !ended.includes(job));
     },
     async stop() {
       await stopServer();
