@@ -20,6 +20,10 @@ export interface Located<T> {
   readonly at: { readonly script: number; readonly span: Span };
 }
 
+export function commandWrite(argv: readonly string[]): Write {
+  return { kind: "command", isRedirected: argv.some((argument) => argument.includes("{table}")) };
+}
+
 /** Texts that run in order on one session. */
 export function sqlWrite(texts: readonly string[], { dialect, defaults }: LiveTable): Extract<Write, { kind: "sql" }> {
   let session: SessionState | undefined;

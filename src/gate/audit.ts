@@ -1,5 +1,5 @@
 import type { SensorPlan } from "../model/plan";
-import { describeKey, signalId } from "../model/signal";
+import { describeKey, signalId, type SignalKey } from "../model/signal";
 import type { Attempt } from "../signals/attempts";
 import type { Sql } from "../signals/database";
 import { findSignal } from "../signals/signal-rows";
@@ -90,7 +90,11 @@ async function unvouchable(sql: Sql, { plan }: Passage, attempt: Attempt): Promi
   const standing = new Set(attempt.upstream.map(signalId));
   const missing = plan.sensors.filter((sensor) => !standing.has(signalId(sensor))).map((sensor) => ({ sensor }));
   if (missing.length > 0) return new Halt("blocked", describeMissing(missing));
-  const isWhole = (await writesBehind(sql, plan)).every(({ finished }) => finished);
+  return unfinishedWrite(sql, plan);
+}
+
+export async function unfinishedWrite(sql: Sql, key: SignalKey): Promise<Halt | undefined> {
+  const isWhole = (await writesBehind(sql, key)).every(({ finished }) => finished);
   return isWhole ? undefined : new Halt("blocked", "its last write did not finish");
 }
 

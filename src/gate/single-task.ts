@@ -2,8 +2,7 @@ import { contextKey } from "../model/context";
 import type { Task } from "../model/event";
 import { currentAttempt, type Attempt } from "../signals/attempts";
 import type { Sql } from "../signals/database";
-import { writesBehind } from "../signals/writes";
-import { beginAudit, signalLoaded } from "./audit";
+import { beginAudit, signalLoaded, unfinishedWrite } from "./audit";
 import { checkAndPublish } from "./gate";
 import { decide, Halt } from "./halt";
 import type { Passage } from "./passage";
@@ -104,6 +103,5 @@ async function resume(sql: Sql, passage: Passage): Promise<Attempt | Halt> {
 
 /** With no write task, the first task to come starts the attempt. */
 async function beginUnwritten(sql: Sql, passage: Passage): Promise<Attempt | Halt> {
-  const isWhole = (await writesBehind(sql, passage.plan)).every(({ finished }) => finished);
-  return isWhole ? beginAudit(sql, passage) : new Halt("blocked", "its last write did not finish");
+  return (await unfinishedWrite(sql, passage.plan)) ?? beginAudit(sql, passage);
 }

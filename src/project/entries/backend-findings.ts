@@ -1,6 +1,6 @@
 import type { LiveTable } from "../../backends/live-table";
 import { backendObjection } from "../../backends/schema";
-import { sqlWrite } from "../../backends/write";
+import { commandWrite, sqlWrite } from "../../backends/write";
 import { finding, type Finding } from "../../config/finding";
 import type { Engine } from "../../model/connection";
 import { parseTableName } from "../../sql/names";
@@ -22,7 +22,7 @@ export function backendFindings(
   const live = liveTable(table, engine);
   const judged = command || !isFinal(table, scripts) ? [] : scripts;
   const write = command
-    ? ({ kind: "command", isRedirected: command.some((argument) => argument.includes("{table}")) } as const)
+    ? commandWrite(command)
     : sqlWrite(judged.length > 0 ? judged.map(({ lineage }) => lineage.sketch.text) : [plainestWrite(table)], live);
   const objection = backendObjection(backend, write, live);
   if (!objection) return [];

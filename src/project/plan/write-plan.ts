@@ -1,7 +1,7 @@
 import type { LiveTable } from "../../backends/live-table";
 import { redirect } from "../../backends/redirect";
 import { backendObjection, createBackend, stagesElsewhere } from "../../backends/schema";
-import { sqlWrite, type Write } from "../../backends/write";
+import { commandWrite, sqlWrite, type Write } from "../../backends/write";
 import { csvTable } from "../../model/csv";
 import type { Operation, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
@@ -63,12 +63,7 @@ function isolationOf(setting: Setting, operation: Operation): WritePlan["isolati
 
 function writeOf(operation: Operation, sqlName: string, live: LiveTable): Write {
   if (operation.kind === "function" || operation.kind === "strategy") return { kind: "function", isRedirected: true };
-  if (operation.kind === "command") {
-    return {
-      kind: "command",
-      isRedirected: operation.argv("{table}").some((argument) => argument.includes("{table}")),
-    };
-  }
+  if (operation.kind === "command") return commandWrite(operation.argv("{table}"));
   return sqlWrite(
     operation.statements(sqlName).map(({ sql }) => sql),
     live,

@@ -1,3 +1,4 @@
+import { onConflict } from "./on-conflict";
 import { LOCKED_SECONDS, STALLED_SECONDS, type StoreServer } from "./server";
 
 /** Any number that nobody else would choose. `CREATE TABLE IF NOT EXISTS` fails when two sessions race. */
@@ -15,8 +16,7 @@ export function postgresStore(): Promise<StoreServer> {
       milliseconds: "BIGINT",
       serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
     },
-    onConflict: (key, columns) =>
-      `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${columns.map((name) => `${name} = excluded.${name}`).join(", ")}`,
+    onConflict,
     setUp: [
       `SET standard_conforming_strings = on; SET synchronous_commit = on; SET lock_timeout = '${LOCKED_SECONDS}s';
        SET idle_in_transaction_session_timeout = '${STALLED_SECONDS}s'`,

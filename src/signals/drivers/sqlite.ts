@@ -3,6 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Sqlite from "better-sqlite3";
 import type { StoreAccess, StoreDriver } from "./driver";
+import { onConflict } from "./on-conflict";
 
 /** How long another process may keep the store locked before we give up. */
 const LOCKED_SECONDS = 10;
@@ -29,8 +30,7 @@ export async function connectSqlite(file: string, access: StoreAccess): Promise<
     lockRows: "",
     all: <Row>(sql: string, parameters = []) => promised(() => prepared(sql).all(...parameters) as Row[]),
     run: (sql, parameters = []) => promised(() => void prepared(sql).run(...parameters)),
-    onConflict: (key, columns) =>
-      `ON CONFLICT (${key.join(", ")}) DO UPDATE SET ${columns.map((name) => `${name} = excluded.${name}`).join(", ")}`,
+    onConflict,
     transaction: (kind, work, { flush = true } = {}) =>
       whenUnlocked(async () => {
         // WAL defaults to NORMAL, under which a power cut could bring a revoked signal back.
