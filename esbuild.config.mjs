@@ -14,7 +14,7 @@ const PROGRAMS = {
   "cli-main": "src/cli/main.ts",
   index: "src/index.ts",
   "second-opinion": "src/vscode/second-opinion-worker.ts",
-  "sqlite-host": "src/connections/sqlite/host.ts",
+  "sqlite-host": "src/engines/sqlite/runtime/host.ts",
 };
 
 const PAGES = { "webview/graph": "webview/graph/main.ts", "webview/results": "webview/results/main.ts" };

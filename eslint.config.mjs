@@ -6,11 +6,12 @@ import tseslint from "typescript-eslint";
 const LAYERS = [
   "model",
   "sql",
-  "engines",
   "templates",
   "lineage",
   "checks",
   "backends",
+  "wire",
+  "engines",
   "config",
   "project",
   "language",
@@ -28,24 +29,18 @@ const IO_MODULES = "^(node:)?(fs|child_process|net|tls|https?|worker_threads|os|
 
 const restrictImports = (files, patterns) => ({ files, rules: { "no-restricted-imports": ["error", { patterns }] } });
 
-function layerRule(layer, index) {
-  const above = [...LAYERS.slice(index + 1), "index"].join("|");
-  // An engine names the types of its driver, and loads the code with `import()` when it first connects.
-  const allowTypeImports = layer === "engines";
-  return restrictImports(
-    [`src/${layer}/**`],
-    [
-      {
-        regex: `^(\\.\\./)+(${above})(/|$)`,
-        allowTypeImports,
-        message: `src/${layer} imports only the folders before it.`,
-      },
-      ...(layer === "vscode" ? [] : [{ regex: "^vscode$", message: "Only src/vscode imports the editor's API." }]),
-      ...(index <= LAST_WITHOUT_IO
-        ? [{ regex: IO_MODULES, allowTypeImports, message: `src/${layer} does no I/O; pass it in.` }]
-        : []),
-    ],
-  );
+const ENGINE_RUNTIMES = ["src/engines/*/runtime.ts", "src/engines/*/runtime/**"];
+
+function layerRule(layer, index, files = [`src/${layer}/**`], doesIo = index > LAST_WITHOUT_IO) {
+  const later = [...LAYERS.slice(index + 1), "index"].join("|");
+  // An engine's definition names the types of its runtime, and loads the code with `import()` when it first connects.
+  const withoutIo = { regex: `${IO_MODULES}|^\\./runtime`, allowTypeImports: true };
+  return restrictImports(files, [
+    { regex: `^(\\.\\./)+(${later})(/|$)`, message: `src/${layer} imports only the folders before it.` },
+    { regex: "/engines/[^/]+/", message: "Reach an engine through the list in src/engines/registry.ts." },
+    ...(layer === "vscode" ? [] : [{ regex: "^vscode$", message: "Only src/vscode imports the editor's API." }]),
+    ...(doesIo ? [] : [{ ...withoutIo, message: `src/${layer} does no I/O; pass it in.` }]),
+  ]);
 }
 
 export default tseslint.config(
@@ -70,15 +65,16 @@ export default tseslint.config(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  LAYERS.map(layerRule),
+  LAYERS.map((layer, index) => layerRule(layer, index)),
+  layerRule("engines", LAYERS.indexOf("engines"), ENGINE_RUNTIMES, true),
   {
     // The rules above do not see `import()`.
     files: ["src/**"],
-    ignores: ["src/engines/**", "src/vscode/**"],
+    ignores: ["src/vscode/**"],
     rules: {
       "no-restricted-syntax": [
         "error",
-        { selector: "ImportExpression[source.value=/^\\.\\./]", message: "Only an engine loads another folder late." },
+        { selector: "ImportExpression[source.value=/^\\.\\./]", message: "No folder loads another late." },
       ],
     },
   },

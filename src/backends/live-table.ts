@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import type { TableUse } from "../lineage/script-lineage";
-import type { Engine } from "../model/connection";
 import type { Dialect } from "../sql/dialect";
 import { foldCase, quoteString, sqlName, type NameDefaults, type NamePart, type TableName } from "../sql/names";
+import type { WriteEngine } from "./engine";
 
 /** The table that readers see. */
 export interface LiveTable {
-  readonly engine: Engine;
+  readonly engine: WriteEngine;
   readonly dialect: Dialect;
   readonly defaults: NameDefaults;
   readonly name: TableName;

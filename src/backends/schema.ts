@@ -1,14 +1,15 @@
 import * as z from "zod";
-import { engineNamed, type Engine } from "../engines/registry";
 import type { IsolatingBackend } from "../model/backend";
+import type { Engine } from "../model/connection";
 import { csv } from "./csv";
 import type { BackendDefinition, Objection } from "./definition";
 import { delta } from "./delta";
+import type { WriteEngine } from "./engine";
 import { iceberg } from "./iceberg";
 import type { LiveTable } from "./live-table";
 import { passthrough } from "./passthrough";
 import { stagingObjection } from "./staging-objections";
-import { swap } from "./swap/swap";
+import { swap } from "./swap";
 import { transaction } from "./transaction";
 import type { Write } from "./write";
 
@@ -42,11 +43,11 @@ export function opensTransaction(spec: BackendSpec): boolean {
 }
 
 /** Why checks that run through another connection, on `checker`, could not see what the backend has staged. */
-export function hiddenStage(spec: BackendSpec, writer: Engine | undefined, checker: Engine): string | undefined {
+export function hiddenStage(spec: BackendSpec, writer: Engine | undefined, checker: WriteEngine): string | undefined {
   const { hidesStage, stagesElsewhere } = definitionOf(spec);
-  if (hidesStage) return hidesStage(checker, writer);
-  const isInSight = !stagesElsewhere || writer === undefined || writer === checker || engineNamed(checker).federates;
-  return isInSight ? undefined : `the stage is a table on ${writer}, which ${checker} cannot read`;
+  if (hidesStage) return hidesStage(checker.name, writer);
+  const isInSight = !stagesElsewhere || writer === undefined || writer === checker.name || checker.federates;
+  return isInSight ? undefined : `the stage is a table on ${writer}, which ${checker.name} cannot read`;
 }
 
 /** Why the backend cannot keep its promise for this write, as far as can be told with no database. */
@@ -71,6 +72,7 @@ function definitionOf({ type }: BackendSpec): BackendDefinition<z.ZodObject> {
 }
 
 function objectionOf(backend: BackendDefinition<z.ZodObject>, write: Write, table: LiveTable): Objection | undefined {
-  if (backend.engines?.includes(table.engine) === false) return { message: `it does not work on ${table.engine}` };
+  if (backend.engines?.includes(table.engine.name) === false)
+    return { message: `it does not work on ${table.engine.name}` };
   return backend.objection(write, table) ?? (backend.stagesElsewhere ? stagingObjection(write, table) : undefined);
 }

@@ -24,14 +24,14 @@ export const transaction = defineBackend({
     const control = findAll(write, ({ lineage }) => lineage.transactionControl);
     const own = control.find(({ found }) => found.action !== "savepoint");
     if (own) return { message: "the SQL begins or ends a transaction of its own", at: own.at };
-    return table.engine === "mysql" ? implicitCommit(write, table) : undefined;
+    return table.engine.name === "mysql" ? implicitCommit(write, table) : undefined;
   },
 
   create: (_options, write, table) => ({
     needsOneSession: true,
     async stage(site) {
-      if (table.engine === "mysql") await requireInnoDb(site, write, table);
-      await execute(site, table.engine === "sqlite" ? "BEGIN IMMEDIATE" : "BEGIN");
+      if (table.engine.name === "mysql") await requireInnoDb(site, write, table);
+      await execute(site, table.engine.name === "sqlite" ? "BEGIN IMMEDIATE" : "BEGIN");
       return { target: site.table };
     },
     seal: (site) => showAsToAReader(site, table),
@@ -66,11 +66,11 @@ async function requireInnoDb(site: Site, write: Write, { dialect }: LiveTable): 
 
 /** Fires what is deferred to the commit, and forgets the script's settings and temporary tables. */
 async function showAsToAReader(site: Site, { engine, dialect }: LiveTable): Promise<void> {
-  if (engine === "postgres") {
+  if (engine.name === "postgres") {
     await execute(site, "SET CONSTRAINTS ALL IMMEDIATE", "CLOSE ALL");
     await execute(site, "SET SESSION AUTHORIZATION DEFAULT", "RESET ALL", "DISCARD TEMP");
   }
-  if (engine !== "sqlite") return;
+  if (engine.name !== "sqlite") return;
   for (const [type, name] of await rowsOf(
     site,
     "SELECT type, name FROM sqlite_temp_schema WHERE type IN ('table', 'view')",

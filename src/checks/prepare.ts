@@ -1,12 +1,11 @@
 import type { RunnableCheck, Verdict } from "../model/check";
-import type { Engine } from "../model/connection";
 import type { Session } from "../model/session";
 import { count } from "../model/text";
 import { parseTableName, sqlName } from "../sql/names";
 import type { CheckedDatabase, CheckSetting, Measurement } from "./definition";
 import { onlyQuery } from "./query";
 import { isSqlCheck, probeFor, type CheckSpec } from "./schema";
-import { checkSyntax } from "./syntax";
+import { checkSyntax, type CheckEngine } from "./syntax";
 import { isWithinPercentage } from "./tolerance";
 
 /** How many violating rows leave the database. */
@@ -14,7 +13,7 @@ const SAMPLE_ROWS = 10;
 
 export interface CheckOptions extends Omit<CheckSetting, "syntax" | "tableSql"> {
   /** Where the check runs. */
-  readonly engine: Engine;
+  readonly engine: CheckEngine;
   readonly tableSql?: CheckSetting["tableSql"];
 }
 

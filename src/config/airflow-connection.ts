@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { engineNamed, engineOfScheme, isFileEngine } from "../engines/registry";
-import { invalidConnection, portNumber } from "../engines/settings";
+import { invalidConnection, portNumber } from "../wire/settings";
 import type { ConnectionSettings, Engine } from "../model/connection";
 import { URL_HINT, settingName, splitUrl } from "./connection-url";
 

@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import { engineNamed, engineOfScheme, isFileEngine } from "../engines/registry";
-import { invalidConnection, portNumber } from "../engines/settings";
+import { invalidConnection, portNumber } from "../wire/settings";
 import type { ConnectionSettings } from "../model/connection";
 
 /** Other clients' names for the same settings, in lower case. */

@@ -1,5 +1,5 @@
-import { engineNamed } from "../engines/registry";
-import { portNumber } from "../engines/settings";
+import { BUILT_IN_ENGINE, engineNamed } from "../engines/registry";
+import { portNumber } from "../wire/settings";
 import type { ConnectionSettings, Engine } from "../model/connection";
 import { Refusal } from "../model/refusal";
 import { airflowConnection } from "./airflow-connection";
@@ -31,7 +31,7 @@ export function csvConnectionId(path: string): string {
 export function connectionSettings(id: string, config: Config, env: Env): ConnectionSettings {
   const declared = config.connections.get(id)?.keys;
   if (!declared && id.startsWith(CSV_PREFIX)) {
-    return { id, type: "sqlite", csv: true, path: id.slice(CSV_PREFIX.length), protected: false };
+    return { id, type: BUILT_IN_ENGINE, csv: true, path: id.slice(CSV_PREFIX.length), protected: false };
   }
   const override = airflowConnection(id, env);
   if (override) return { ...override, protected: declared?.protected ?? false };

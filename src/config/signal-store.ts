@@ -1,10 +1,9 @@
-import type { Engine, StoreLocation } from "../model/connection";
+import { engineNamed, storeEngines } from "../engines/registry";
+import type { StoreLocation } from "../model/connection";
 import { placeOf, type Config } from "./config";
 import { connectionSettings, outlineOf, unknownConnection, withSlashes } from "./connections";
 import { fill, hasReference, type Env } from "./env";
 import { finding, type Finding } from "./finding";
-
-const STORE_ENGINES: readonly Engine[] = ["sqlite", "postgres", "mysql"];
 
 export function storeLocation(config: Config, environment: string | undefined, env: Env): StoreLocation {
   const filled = (text: string): string => fill(text, env, "The signal store");
@@ -22,6 +21,6 @@ export function storeFindings(config: Config, env: Env): Finding[] {
   const place = placeOf(config.store!, "conn_id");
   const outline = outlineOf(id, config, env);
   if (!outline) return [finding("unknown-connection", place, unknownConnection(id, config))];
-  if (outline.type === undefined || STORE_ENGINES.includes(outline.type)) return [];
-  return [finding("invalid-config", place, `Signals cannot be kept on ${outline.type}. Use PostgreSQL or MySQL.`)];
+  if (outline.type === undefined || engineNamed(outline.type).store) return [];
+  return [finding("invalid-config", place, `Signals cannot be kept on ${outline.type}. Use ${storeEngines()}.`)];
 }

@@ -1,6 +1,6 @@
 import type { Link, Statement } from "../model/driver";
 import type { Rows } from "../model/session";
-import { endsWithin, unlessAborted } from "./abort";
+import { endsWithin, unlessAborted } from "../wire/abort";
 
 const ATTEMPTS = 10;
 const PAUSE_MS = 500;

@@ -1,11 +1,11 @@
-import { invalidConnection } from "../engines/settings";
+import { invalidConnection } from "../wire/settings";
 import { describeDatabase } from "../model/connection";
 import { LoginRefused, type Database, type Link } from "../model/driver";
 import type { Account } from "../model/editor-channel";
 import { messageOf } from "../model/refusal";
 import { EngineError } from "../model/session";
-import { unlessAborted } from "./abort";
-import { redact, secretsOf } from "./secrets";
+import { unlessAborted } from "../wire/abort";
+import { redact, secretsOf } from "../wire/secrets";
 
 const CONNECT_TIMEOUT_SECONDS = 10;
 const MAX_TIMEOUT_SECONDS = 86_400;

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import type { Machine, Surroundings } from "../model/driver";
+import { filesUnder } from "./files";
 
 const READABLE_BY_OTHERS = 0o077;
 
@@ -10,6 +11,7 @@ export function thisMachine({ root, env }: Surroundings): Machine {
     root,
     env,
     isWindows,
+    files: filesUnder(root),
     userName: () => os.userInfo().username,
     exists: (path) => fs.existsSync(path),
     readText: (path) => fs.readFileSync(path, "utf8"),

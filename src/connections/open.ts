@@ -3,7 +3,6 @@ import { engineNamed } from "../engines/registry";
 import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
 import type { Surroundings } from "../model/driver";
 import type { Connection } from "../model/session";
-import { csv } from "./csv/driver";
 import { createLogin, type AskPassword } from "./login";
 import { thisMachine } from "./machine";
 import { createPool } from "./pool";
@@ -19,7 +18,7 @@ export function openConnection(settings: ConnectionSettings, options: Connection
   const engine = settings.type;
   const { driver, dialect } = engineNamed(engine);
   const machine = thisMachine(options);
-  const database = settings.csv ? csv(settings, machine) : driver(spreadUrl(settings), machine);
+  const database = driver(settings.csv ? settings : spreadUrl(settings), machine);
   const login = createLogin(database, options.askPassword);
   const pool = createPool(login.connect, database.capacity);
   return {

@@ -1,6 +1,6 @@
 import type { Link } from "../model/driver";
 import { EngineError } from "../model/session";
-import { endsWithin, unlessAborted } from "./abort";
+import { endsWithin, unlessAborted } from "../wire/abort";
 
 const RECYCLE_LIMIT_MS = 10_000;
 

@@ -2,7 +2,7 @@ import type { Fetch, Link, Locks } from "../model/driver";
 import { EngineError, type Session, type StatementOptions } from "../model/session";
 import type { Dialect } from "../sql/dialect";
 import { runCancellable } from "./cancel";
-import { bareQuery, countRows, fetchWithin, tablesOf } from "./queries";
+import { bareQuery, countRows, fetchWithin, tablesOf } from "../wire/queries";
 
 export interface Loan {
   readonly link: Link;

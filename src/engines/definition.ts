@@ -1,9 +1,11 @@
+import type { SwapEngine } from "../backends/swap-engine";
+import type { CheckEngine } from "../checks/syntax";
 import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
 import type { Driver } from "../model/driver";
-import type { Dialect } from "../sql/dialect";
+import type { DescribeServer, StoreAccess, StoreDriver } from "../model/store-driver";
 
 /** All that the rest of the code knows of one engine. */
-export interface EngineDefinition {
+export interface EngineDefinition extends CheckEngine {
   /** As the editor shows it. */
   readonly title: string;
   /** What its URLs start with, in lower case. But for `http` and `https`, these are its Airflow `conn_type`s too. */
@@ -17,8 +19,11 @@ export interface EngineDefinition {
   /** It can query other engines' tables. */
   readonly federates?: boolean;
 
-  readonly dialect: Dialect;
-  readonly checkSql: CheckSql;
+  readonly swap?: SwapEngine;
+  /** How it holds a signal store, if it can. */
+  readonly store?:
+    | { readonly inFile: (file: string, access: StoreAccess) => Promise<StoreDriver> }
+    | { readonly onServer: DescribeServer };
   /** What a ROLLBACK undoes: changes to rows, and to the tables themselves. */
   readonly rollsBack: readonly ("dml" | "ddl")[];
   /** What goes before a query to replace a table in one statement. Without it, a DROP and a CREATE do. */
@@ -31,26 +36,11 @@ export interface EngineDefinition {
   /** Its datasets' names in OpenLineage start with the database, before the schema. */
   readonly lineageNamesDatabase?: boolean;
 
-  /** Its `connect` reaches the code that does I/O by `import()`, so that only this engine's users load it. */
+  /** Its `connect` reaches `runtime.ts` by `import()`, so that only this engine's users load it. */
   readonly driver: Driver;
 }
 
 export type FieldKey = "path" | "host" | "port" | "user" | "database" | "schema";
-
-/** The SQL of typed checks that differs between engines. Arguments are SQL, except `regex`. */
-export interface CheckSql {
-  /** Whether the value holds a match anywhere, minding letter case. */
-  matches(value: string, regex: string, quote: (text: string) => string): string;
-  /** A date or timestamp as seconds since the epoch, or as ISO 8601 text with its offset if it has one. */
-  instant(time: string): string;
-  /** The same for a column that the engine shows in the session's zone without saying so. */
-  zonedInstant?(column: string): string;
-  /** Text as it must be compared for "a" to differ from "A" and from "a ". */
-  exactText?(text: string): string;
-  timeLiteral?(quoted: string): string;
-  /** Where any column can hold any type: a value read as a number or as a time, and NULL if it is not one. */
-  readonly coerce?: Readonly<Record<"number" | "time", (value: string) => string>>;
-}
 
 type Texts = Readonly<Record<string, string | undefined>>;
 
@@ -65,3 +55,9 @@ export interface AirflowConnection {
 
 /** Host, port, login, password and the extras that are named as options carry over, unless this says otherwise. */
 export type AirflowTranslation = Partial<Omit<ConnectionSettings, "options">> & { readonly options?: Texts };
+
+/** On an engine with both levels, Airflow's `schema` is one. A URL written for another client has both in its path. */
+export function airflowNamespace(path: string | undefined, database: string | undefined): AirflowTranslation {
+  const [schema, named] = (path ?? "").split("/").reverse();
+  return { database: named || database, schema: schema || undefined };
+}

@@ -1,5 +1,5 @@
 import type { Sql } from "../signals/database";
-import type { WriteOptions } from "../signals/drivers/driver";
+import type { WriteOptions } from "../model/store-driver";
 import type { SignalStore } from "../signals/store";
 
 /** Ends a table's passage short of its signal. The reason goes to the store, so it never quotes an engine (G8). */

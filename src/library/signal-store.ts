@@ -13,11 +13,11 @@ export class SignalStore {
   readonly connection: ConnectionOptions;
 
   constructor(connection: ConnectionOptions) {
-    if (connection.type === "sqlite" && connection.path === ":memory:") {
+    if ("path" in connection && connection.path === ":memory:") {
       throw new TypeError("A signal store outlives its runs, so it needs a file and not :memory:.");
     }
     this.connection =
-      connection.type === "sqlite" ? { type: "sqlite", path: path.resolve(connection.path) } : connection;
+      "path" in connection ? { type: connection.type, path: path.resolve(connection.path) } : connection;
   }
 
   /** The signal that stands for this table and context. */

@@ -1,7 +1,5 @@
-// eslint-disable-next-line no-restricted-imports -- Only a type, so that the registry is the one list of engines.
-import type { Engine } from "../engines/registry";
-
-export type { Engine };
+/** A connection's `type`: a name in the list of engines. */
+export type Engine = string;
 
 /** A connection as the config gives it, with `${env:…}` filled in. It holds secrets: never log or store it. */
 export interface ConnectionSettings {

@@ -12,6 +12,7 @@ export interface Surroundings {
 /** All that an engine may know of this machine before it connects. */
 export interface Machine extends Surroundings {
   readonly isWindows: boolean;
+  readonly files: Files;
   userName(): string;
   exists(path: string): boolean;
   readText(path: string): string;

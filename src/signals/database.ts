@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from "../model/refusal";
-import type { Parameter, StoreAccess, StoreDriver, WriteOptions } from "./drivers/driver";
+import type { Parameter, StoreAccess, StoreDriver, WriteOptions } from "../model/store-driver";
 import { establishFormat } from "./format";
 import { groupingCommits } from "./group-commit";
 

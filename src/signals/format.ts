@@ -1,4 +1,4 @@
-import type { ColumnTypes, StoreAccess, StoreDriver } from "./drivers/driver";
+import type { ColumnTypes, StoreAccess, StoreDriver } from "../model/store-driver";
 
 /** Raise it, with a migration and a stored fixture, when an older release could misread what this one writes. */
 export const FORMAT_VERSION = 1;

@@ -1,5 +1,5 @@
 import { setImmediate as immediate } from "node:timers/promises";
-import type { WriteOptions } from "./drivers/driver";
+import type { WriteOptions } from "../model/store-driver";
 
 type Work<Sql, T> = (sql: Sql) => Promise<T>;
 type Write<Sql> = <T>(work: Work<Sql, T>, options?: WriteOptions) => Promise<T>;

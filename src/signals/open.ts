@@ -1,17 +1,13 @@
 import path from "node:path";
 import { openConnection, type ConnectionOptions } from "../connections/open";
-import type { ConnectionSettings, Engine, StoreLocation } from "../model/connection";
+import { BUILT_IN_ENGINE, engineNamed, storeEngines } from "../engines/registry";
+import type { ConnectionSettings, StoreLocation } from "../model/connection";
 import { Refusal } from "../model/refusal";
 import type { Connection } from "../model/session";
+import type { StoreAccess, StoreDriver } from "../model/store-driver";
 import { openDatabase } from "./database";
-import type { StoreAccess, StoreDriver } from "./drivers/driver";
-import { mysqlStore } from "./drivers/mysql";
-import { postgresStore } from "./drivers/postgres";
-import { connectServer, type DescribeServer } from "./drivers/server";
-import { connectSqlite } from "./drivers/sqlite";
+import { connectServer } from "./on-server";
 import { signalStore, type SignalStore } from "./store";
-
-const SERVERS: Readonly<Partial<Record<Engine, DescribeServer>>> = { postgres: postgresStore, mysql: mysqlStore };
 
 export interface StoreOptions extends Partial<ConnectionOptions> {
   readonly root: string;
@@ -21,8 +17,7 @@ export interface StoreOptions extends Partial<ConnectionOptions> {
 
 /** Rejects with a Refusal when the store is locked, corrupt, out of reach or of a newer format. */
 export async function openSignalStore(location: StoreLocation, options: StoreOptions): Promise<SignalStore> {
-  const { name, connect } =
-    location.kind === "file" ? inFile(location.path, options) : onConnection(location.connection, options);
+  const { name, connect } = homeOf(location, options);
   return signalStore(await openDatabase(name, connect, options.access));
 }
 
@@ -31,17 +26,20 @@ interface Home {
   readonly connect: () => Promise<StoreDriver>;
 }
 
-function inFile(name: string, { root, access }: StoreOptions): Home {
-  return { name, connect: () => connectSqlite(name === ":memory:" ? name : path.resolve(root, name), access) };
-}
-
-function onConnection(settings: ConnectionSettings, options: StoreOptions): Home {
+function homeOf(location: StoreLocation, options: StoreOptions): Home {
+  const settings: ConnectionSettings =
+    location.kind === "file" ? { id: "store", type: BUILT_IN_ENGINE, protected: false } : location.connection;
   const connect = (): Connection => openConnection(settings, { ...options, env: options.env ?? process.env });
-  if (settings.type === "sqlite") return inFile(connect().database.path!, options);
-  const server = SERVERS[settings.type];
-  if (!server) {
+  const { store } = engineNamed(settings.type);
+  if (!store) {
     const cause = `"${settings.id}" is a ${settings.type} connection`;
-    throw new Refusal("store", `The signal store must be on SQLite, PostgreSQL or MySQL, and ${cause}.`);
+    throw new Refusal("store", `The signal store must be on ${storeEngines()}, and ${cause}.`);
   }
-  return { name: `on "${settings.id}"`, connect: () => connectServer(connect(), server) };
+  if ("onServer" in store)
+    return { name: `on "${settings.id}"`, connect: () => connectServer(connect(), store.onServer) };
+  const name = location.kind === "file" ? location.path : connect().database.path!;
+  return {
+    name,
+    connect: () => store.inFile(name === ":memory:" ? name : path.resolve(options.root, name), options.access),
+  };
 }

@@ -2,11 +2,12 @@ import { expect, test } from "vitest";
 import { missingPlaceholder } from "../../src/checks/placeholders";
 import { prepareCheck } from "../../src/checks/prepare";
 import { checkSchema } from "../../src/checks/schema";
+import { engineNamed } from "../../src/engines/registry";
 
-function sqlOf(spec, options = {}) {
+function sqlOf(spec, { engine = "postgres", ...options } = {}) {
   const render = (text) => text.replaceAll("{{ x }}", "X").replaceAll("{{ empty }}", "");
   const check = prepareCheck(checkSchema.parse({ name: "it", ...spec }), {
-    engine: "postgres",
+    engine: engineNamed(engine),
     context: {},
     render,
     ...options,

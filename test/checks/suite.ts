@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { prepareCheck } from "../../src/checks/prepare";
 import { checkSchema } from "../../src/checks/schema";
+import { engineNamed } from "../../src/engines/registry";
 import type { Engine } from "../../src/model/connection";
 import type { Connection } from "../../src/model/session";
 import { dialectNamed } from "../../src/sql/dialect";
@@ -42,7 +43,7 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
   }
 
   async function run(spec, { table = "orders", ...options } = {}) {
-    const given = { engine, context: {}, render: (template) => template, ...options };
+    const given = { engine: engineNamed(engine), context: {}, render: (template) => template, ...options };
     return prepareCheck(checkSchema.parse({ name: "it", ...spec }), given).run(
       session,
       table,

@@ -1,8 +1,8 @@
 import { settingName, splitUrl, spreadUrl, URL_HINT } from "../../config/connection-url";
 import { fill, hasReference, type Env } from "../../config/env";
 import type { ConnectionKeys } from "../../config/schema";
-import { engineOfScheme, ENGINES, isFileEngine } from "../../engines/registry";
-import { isSecretOption } from "../../engines/settings";
+import { BUILT_IN_ENGINE, engineOfScheme, ENGINES, isFileEngine, type ServerEngine } from "../../engines/registry";
+import { isSecretOption } from "../../wire/settings";
 import type { ConnectionSettings, Engine } from "../../model/connection";
 import { Refusal } from "../../model/refusal";
 
@@ -22,10 +22,11 @@ const USUAL_VARIABLES: Readonly<Record<string, string>> = {
 
 /** No message repeats the URL, which may hold a password. */
 export function connectionFor(url: string | undefined, env: Env): NewConnection {
-  if (url === undefined) return { keys: { type: "sqlite", path: "local.db" }, variables: [] };
+  if (url === undefined) return { keys: { type: BUILT_IN_ENGINE, path: "local.db" }, variables: [] };
   const isVariable = /^\$\{env:\w+\}$/.test(url);
-  const { type, path, password, options } = settingsOf(isVariable ? fill(url, env, "--url") : url);
-  if (isFileEngine(type)) return { keys: { type, path: path! }, variables: [] };
+  const { type: engine, path, password, options } = settingsOf(isVariable ? fill(url, env, "--url") : url);
+  if (isFileEngine(engine)) return { keys: { type: engine, path: path! }, variables: [] };
+  const type = engine as ServerEngine;
   if (isVariable) return { keys: { type, url, protected: true }, variables: [] };
 
   const secrets = Object.entries({ password, ...options }).filter(([name, value]) => value && isSecretOption(name));

@@ -19,7 +19,7 @@ export interface Drafted {
 /** Tries each draft out as a project, so that what `check` would call an error never reaches the config. */
 export function draftConfig(root: string, named: readonly string[], connection: ConnectionKeys): Drafted {
   const paths = sqlFilesIn(root, named);
-  const dialect = connection.type === "sqlite" ? guessDialect(textsOf(root, paths)) : undefined;
+  const dialect = "path" in connection ? guessDialect(textsOf(root, paths)) : undefined;
   const include = includeFor(root, named, paths);
   const empty = { connection, dialect, include, exclude: [], external: [], entries: [], leftOut: [] };
   let draft: Draft = { ...empty, ...survey(tryOut(root, empty), paths) };

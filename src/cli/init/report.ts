@@ -31,7 +31,7 @@ export function initLines(draft: Draft, variables: readonly string[]): Text[] {
     lines.push(
       `The SQL looks like ${dialect}, so it is read as that. To run it, point the connection "default" at your database.`,
     );
-  else if (connection.type === "sqlite") lines.push(`The connection "default" is the SQLite file ${connection.path}.`);
+  else if ("path" in connection) lines.push(`The connection "default" is the SQLite file ${connection.path}.`);
   else lines.push('The connection "default" is protected: a run asks before it writes, or takes --yes.');
   if (variables.length > 0) {
     lines.push(

@@ -1,3 +1,4 @@
+import { isFileEngine } from "../../engines/registry";
 import { placed } from "../../project/plan/selection";
 import type { Project } from "../../project/project";
 import type { ProjectTable } from "../../project/table";
@@ -15,7 +16,7 @@ export function dagWarnings(project: Project, dag: DagOutline): string[] {
 
 function localStore(project: Project, { storeConnection }: DagOutline): string | undefined {
   const type = project.connections.find(({ id }) => id === storeConnection)?.type;
-  if (storeConnection !== undefined && type !== "sqlite") return undefined;
+  if (storeConnection !== undefined && !(type && isFileEngine(type))) return undefined;
   return (
     "The signal store is a SQLite file, which works only if every task runs on one machine. " +
     `For several, set "signal_store": { "conn_id": … } to a PostgreSQL or MySQL connection.`

@@ -23,7 +23,7 @@ export function projectOf(tables: readonly TaskGroupOptions[], store = tables[0]
     return ids.get(text)!;
   };
   const entries = tables.map((table) => entryOf(table, idOf));
-  const signal_store = store && (store.type === "sqlite" ? { path: store.path } : { conn_id: idOf(store) });
+  const signal_store = store && ("path" in store ? { path: store.path } : { conn_id: idOf(store) });
   const connections = Object.fromEntries([...ids].map(([text, id]) => [id, JSON.parse(text) as unknown]));
 
   const texts = new Map([[CONFIG_FILE, JSON.stringify({ connections, signal_store, tables: entries })]]);

@@ -1,4 +1,4 @@
-import type { StoreAccess } from "../../signals/drivers/driver";
+import type { StoreAccess } from "../../model/store-driver";
 import { openSignalStore } from "../../signals/open";
 import type { SignalStore } from "../../signals/store";
 import type { ConnectionOptions } from "../connection";

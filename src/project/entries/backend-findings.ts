@@ -2,13 +2,14 @@ import type { LiveTable } from "../../backends/live-table";
 import { backendObjection } from "../../backends/schema";
 import { commandWrite, sqlWrite } from "../../backends/write";
 import { finding, type Finding } from "../../config/finding";
+import { writeEngine } from "../../engines/registry";
 import type { Engine } from "../../model/connection";
 import { parseTableName } from "../../sql/names";
 import type { ProjectTable } from "../table";
 import type { Analysed } from "./scripts";
 
 export function liveTable({ sqlName, key, naming: { dialect, defaults } }: ProjectTable, engine: Engine): LiveTable {
-  return { engine, dialect, defaults, name: parseTableName(sqlName, dialect), key };
+  return { engine: writeEngine(engine), dialect, defaults, name: parseTableName(sqlName, dialect), key };
 }
 
 /** What the table's backend must refuse, as far as can be told before the templates have a run's values. */

@@ -1,6 +1,7 @@
 import { referencedTable } from "../../checks/schema";
 import type { Entry } from "../../config/config";
 import { finding, type Finding } from "../../config/finding";
+import { BUILT_IN_ENGINE } from "../../engines/registry";
 import type { ExecutionContext } from "../../model/context";
 import { DEFAULT_SEVERITIES } from "../../model/problem";
 import type { Place } from "../../model/text";
@@ -94,7 +95,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     placeOf,
   };
   if (whole && ofWrite.every(({ code }) => DEFAULT_SEVERITIES[code] !== "error")) {
-    const engine = settings.dataFile ? "sqlite" : scope.outline(settings.connectionId)?.type;
+    const engine = settings.dataFile ? BUILT_IN_ENGINE : scope.outline(settings.connectionId)?.type;
     notes.findings.push(...backendFindings(table, scripts, engine));
   }
   // In a run, the planner renders them.

@@ -1,6 +1,7 @@
 import { hiddenStage } from "../../backends/schema";
 import { unknownConnection } from "../../config/connections";
 import { finding, type Finding } from "../../config/finding";
+import { writeEngine } from "../../engines/registry";
 import type { Scope } from "../scope";
 import type { Declaration } from "./declaration";
 
@@ -18,7 +19,8 @@ export function checkEngineFindings({ keys, settings, placeOf, isSpoiled }: Decl
   if (id === undefined || scope.config.spoiled.includes("connections")) return [];
   const checker = scope.outline(id);
   if (!checker) return [finding("unknown-connection", place(), unknownConnection(id, scope.config))];
-  const cause = checker.type && hiddenStage(backend, scope.outline(settings.connectionId)?.type, checker.type);
+  const cause =
+    checker.type && hiddenStage(backend, scope.outline(settings.connectionId)?.type, writeEngine(checker.type));
   if (!cause) return [];
   const message = `Checks through "${id}" cannot see what the ${backend.type} backend stages: ${cause}.`;
   return [finding("cannot-run", place(), `${message} Leave "engine_conn_id" out, or use another backend.`)];

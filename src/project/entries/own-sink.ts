@@ -43,8 +43,8 @@ function mayBeSame(one: TableName, other: TableName, { dialect, defaults }: Nami
   const { parts } = one.parts.length > other.parts.length ? one : other;
   const written = (part: NamePart | undefined): string | undefined =>
     part && tableKey({ parts: [part] }, { ...dialect, defaultSchema: undefined, defaultDatabase: undefined });
-  // PostgreSQL's URLs name a database; its schema is `public` unless the config says otherwise.
-  const schema = defaults.schema ?? (dialect.name === "postgres" ? undefined : written(parts.at(-2)));
+  // Where a URL names only the database, the dialect's own schema holds unless the config says otherwise.
+  const schema = defaults.schema ?? (dialect.client === "psql" ? undefined : written(parts.at(-2)));
   const assumed =
     dialect.databaseIs === "schema" ? { schema } : { database: defaults.database ?? written(parts.at(-3)), schema };
   return tableKey(one, dialect, assumed) === tableKey(other, dialect, assumed);

@@ -17,7 +17,7 @@ export function planCheck(setting: Setting, tableCheck: TableCheck): CheckPlan {
   const { spec, sql, taskId, placeOf } = tableCheck;
   try {
     const check = prepareCheck(spec, {
-      engine: checkEngine,
+      engine: engineNamed(checkEngine),
       context,
       partition,
       fileText: sql?.text,

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { AskPassword } from "../../connections/login";
 import { messageOf, Refusal } from "../../model/refusal";
 import { CONFIG_FILE, ENV_FILE } from "../../project/files";
-import type { StoreAccess } from "../../signals/drivers/driver";
+import type { StoreAccess } from "../../model/store-driver";
 import { openSignalStore } from "../../signals/open";
 import type { SignalStore } from "../../signals/store";
 import { UNTRUSTED } from "../running/runner";

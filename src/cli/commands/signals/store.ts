@@ -8,7 +8,7 @@ import { signalId, type SignalKey } from "../../../model/signal";
 import { contextFor } from "../../../project/plan/rendering";
 import type { Project } from "../../../project/project";
 import type { ProjectTable } from "../../../project/table";
-import type { StoreAccess } from "../../../signals/drivers/driver";
+import type { StoreAccess } from "../../../model/store-driver";
 import { openSignalStore } from "../../../signals/open";
 import type { SignalStore } from "../../../signals/store";
 import type { Outcome } from "../../command";

@@ -1,0 +1,39 @@
+import { constants } from "node:fs";
+import fs from "node:fs/promises";
+import path from "node:path";
+import type { Files } from "../model/files";
+
+export function filesUnder(root: string): Files {
+  const absolute = (file: string): string => path.resolve(root, file);
+  return {
+    absolute,
+    async resolve(file) {
+      const isLink = (await unlessMissing(fs.lstat(absolute(file))))?.isSymbolicLink();
+      return isLink ? (await fs.realpath(absolute(file))).replaceAll(path.sep, "/") : file;
+    },
+    isFile: async (file) => (await unlessMissing(fs.lstat(absolute(file))))?.isFile() ?? false,
+    list: (folder) => fs.readdir(absolute(folder)),
+    makeFolder: async (folder) => void (await fs.mkdir(absolute(folder), { recursive: true })),
+    copy: (from, to) => fs.copyFile(absolute(from), absolute(to), constants.COPYFILE_FICLONE),
+    async replace(from, to) {
+      // Windows flushes only a file that is open for writing, and no folder.
+      const isWindows = process.platform === "win32";
+      await flush(absolute(from), isWindows ? "r+" : "r");
+      await fs.rename(absolute(from), absolute(to));
+      if (!isWindows) await flush(path.dirname(absolute(to)), "r");
+    },
+    remove: (file) => fs.rm(absolute(file), { force: true, recursive: true }),
+  };
+}
+
+async function flush(file: string, flags: string): Promise<void> {
+  const handle = await fs.open(file, flags);
+  await handle.sync().finally(() => handle.close());
+}
+
+function unlessMissing<T>(looking: Promise<T>): Promise<T | undefined> {
+  return looking.catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw error;
+    return undefined;
+  });
+}

@@ -1,0 +1,2 @@
+export { connectLink } from "./runtime/link";
+export { openWire, type Wire } from "./runtime/wire";

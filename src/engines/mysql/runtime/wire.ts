@@ -1,0 +1,95 @@
+import net from "node:net";
+import type { ConnectionOptions } from "node:tls";
+import type { QueryError, SslOptions } from "mysql2";
+import { LoginRefused, type Statement } from "../../../model/driver";
+import { EngineError, type Rows } from "../../../model/session";
+import { endsWithin, unlessAborted } from "../../../wire/abort";
+import { query, type Outcome } from "./query";
+
+export interface Target {
+  readonly host: string;
+  readonly port: number;
+  readonly socketPath?: string;
+  readonly user: string;
+  readonly password?: string;
+  readonly database?: string;
+  readonly ssl?: ConnectionOptions & { readonly verifyIdentity: boolean };
+}
+
+/** One socket to the server. */
+export interface Wire {
+  readonly threadId: number;
+  readonly isAlive: () => boolean;
+  readonly send: (statement: Statement) => Promise<Rows>;
+  readonly inTransaction: () => Promise<boolean>;
+  /** Logs in again on the same socket. Unlike the protocol's reset, that also forgets a USE. */
+  readonly renew: () => Promise<void>;
+  readonly close: () => Promise<void>;
+}
+
+const CHARSET = "UTF8MB4_GENERAL_CI";
+const IN_TRANSACTION = 1;
+const GOODBYE_MS = 1000;
+
+export async function openWire({ host, port, socketPath, ssl, ...login }: Target, signal: AbortSignal): Promise<Wire> {
+  const { default: driver } = await import("mysql2");
+  signal.throwIfAborted();
+  const socket = socketPath ? net.connect(socketPath) : net.connect({ host, port, noDelay: true, keepAlive: true });
+  // For an IP address mysql2 names no host to TLS, and Node would then check the certificate against "localhost".
+  Object.assign(socket, { _host: host });
+  const connection = driver.createConnection({
+    ...login,
+    host,
+    port,
+    stream: socket,
+    ssl: ssl as SslOptions | undefined,
+    charset: CHARSET,
+    connectTimeout: 0,
+    flags: ["-IGNORE_SPACE", "-FOUND_ROWS", "-LOCAL_FILES"],
+  });
+  const ended = new AbortController();
+  const end = (cause: Error): void => {
+    ended.abort(new EngineError(cause.message));
+    socket.destroy();
+  };
+  connection.on("error", end);
+  const closed = new Promise((resolve) => socket.on("close", resolve));
+  void closed.then(() => end(new Error("The server closed the connection.")));
+
+  const call = (start: (done: (error: Error | null) => void) => void): Promise<void> =>
+    unlessAborted(
+      new Promise((resolve, reject) => start((error) => (error ? reject(error) : resolve()))),
+      ended.signal,
+    );
+  const exchange = (statement: Statement): Promise<Outcome> =>
+    unlessAborted(query(connection, statement), ended.signal);
+  /** Gives the server's own default collation, as its client does. */
+  const setNames = (): Promise<unknown> => exchange({ sql: "SET NAMES utf8mb4" });
+
+  try {
+    await unlessAborted(
+      new Promise((resolve, reject) => connection.once("connect", resolve).once("error", reject)).then(setNames),
+      signal,
+    );
+  } catch (error) {
+    socket.destroy();
+    throw (error as QueryError).code === "ER_ACCESS_DENIED_ERROR" ? new LoginRefused((error as Error).message) : error;
+  }
+
+  return {
+    threadId: connection.threadId,
+    isAlive: () => !ended.signal.aborted,
+    send: async (statement) => (await exchange(statement)).rows,
+    inTransaction: async () => ((await exchange({ sql: "DO 0" })).status & IN_TRANSACTION) !== 0,
+    async renew() {
+      await call((done) => connection.changeUser({ ...login, charset: CHARSET }, done));
+      await setNames();
+    },
+    async close() {
+      if (ended.signal.aborted) return;
+      connection.end(() => undefined);
+      await endsWithin(GOODBYE_MS, closed);
+      end(new Error("The connection was closed."));
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export { connectLink } from "./runtime/link";
+export type { Target } from "./runtime/login";

@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import type { Link, Locks, Statement } from "../../../model/driver";
+import type { Rows } from "../../../model/session";
+import type { Target } from "./login";
+import { openWire } from "./wire";
+
+/** DISCARD ALL, but for the advisory locks. */
+const RESET = `RESET ALL; SET SESSION AUTHORIZATION DEFAULT; CLOSE ALL; DEALLOCATE ALL; UNLISTEN *;
+  DISCARD TEMP; DISCARD SEQUENCES`;
+
+const CATALOG = `
+  SELECT n.nspname, c.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)
+  FROM pg_catalog.pg_class c
+  JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+  JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^(pg_|information_schema$)'
+    AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
+  ORDER BY 1, 2, a.attnum`;
+
+export async function connectLink(config: Target, signal: AbortSignal): Promise<Link> {
+  const wire = await openWire(config, signal);
+  let isUsed = false;
+
+  async function resetAnd(...more: string[]): Promise<void> {
+    const commands = [...(wire.status() === "I" ? [] : ["ROLLBACK"]), ...(isUsed ? [RESET] : []), ...more];
+    if (commands.length > 0) await wire.send({ sql: commands.join(";") });
+    isUsed = false;
+  }
+
+  /** The savepoint lifts read-only again, and keeps a failed query from spoiling the transaction. */
+  async function underSavepoint(statement: Statement): Promise<Rows> {
+    await wire.send({ sql: "SAVEPOINT tollkeeper_read" });
+    try {
+      return await wire.send(statement);
+    } finally {
+      if (wire.isAlive()) await wire.send({ sql: "ROLLBACK TO tollkeeper_read; RELEASE tollkeeper_read" });
+    }
+  }
+
+  /** A failed transaction answers nothing, so another session looks for it. */
+  async function lookAtLocks(sqlFor: (pid: string) => string): Promise<Rows> {
+    if (wire.status() !== "E") return wire.send({ sql: sqlFor("pg_catalog.pg_backend_pid()"), maxRows: Infinity });
+    const witness = await openWire(config, AbortSignal.timeout(10_000));
+    return witness.send({ sql: sqlFor(String(wire.processId)), maxRows: Infinity }).finally(() => witness.close());
+  }
+
+  const locks: Locks = {
+    async take(tables) {
+      const each = (call: string, names: readonly string[]): string =>
+        names.map((table) => `pg_catalog.${call}(${lockKey(table)})`).join(", ");
+      const { rows } = await wire.send({ sql: `SELECT ${each("pg_try_advisory_lock", tables)}`, maxRows: Infinity });
+      const taken = tables.filter((_, index) => rows[0]?.[index] === true);
+      if (taken.length === tables.length) return true;
+      if (taken.length > 0) await wire.send({ sql: `SELECT ${each("pg_advisory_unlock", taken)}` });
+      return false;
+    },
+    async areHeld(tables) {
+      const { rows } = await lookAtLocks(
+        (pid) => `SELECT classid, objid FROM pg_catalog.pg_locks
+          WHERE pid = ${pid} AND locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted`,
+      );
+      const held = new Set(rows.map((key) => key.join(", ")));
+      return tables.every((table) => held.has(lockKey(table)));
+    },
+  };
+
+  return {
+    isAlive: wire.isAlive,
+    run(statement) {
+      isUsed = true;
+      return statement.readOnly && wire.status() === "T" ? underSavepoint(statement) : wire.send(statement);
+    },
+    cancel: wire.cancel,
+    catalog: async (fetch) => (await fetch(CATALOG, Infinity)).rows,
+    inTransaction: () => Promise.resolve(wire.status() !== "I"),
+    reset: () => resetAnd(),
+    recycle: () => resetAnd("SELECT pg_catalog.pg_advisory_unlock_all()"),
+    locks,
+    close: wire.close,
+  };
+}
+
+/** Two integers, which `pg_locks` shows as they are so long as they are not negative. */
+function lockKey(table: string): string {
+  const hash = createHash("sha256").update(`tollkeeper:${table}`).digest();
+  return `${hash.readUInt32BE(0) >>> 1}, ${hash.readUInt32BE(4) >>> 1}`;
+}

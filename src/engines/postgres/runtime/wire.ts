@@ -1,0 +1,147 @@
+import type { Client, Connection, DatabaseError, FieldDef, Submittable } from "pg";
+import type { Statement } from "../../../model/driver";
+import { EngineError, type Column, type Rows } from "../../../model/session";
+import { endsWithin } from "../../../wire/abort";
+import { offsetOfCharacter } from "../../../wire/position";
+import { collectRows, floatValue, integerValue, textValue, typeTable } from "../../../wire/values";
+import { logIn, type Target } from "./login";
+
+/** One socket to the server. */
+export interface Wire {
+  readonly processId: number;
+  readonly isAlive: () => boolean;
+  /** Idle, in a transaction, or in one that has failed. */
+  readonly status: () => "I" | "T" | "E";
+  readonly send: (statement: Statement) => Promise<Rows>;
+  readonly cancel: () => Promise<void>;
+  readonly close: () => Promise<void>;
+}
+
+/** What pg has, and its type declarations leave out. */
+interface FullClient extends Client {
+  readonly processID: number;
+  readonly secretKey: number;
+}
+interface FullConnection extends Connection {
+  connect(portOrPath: number | string, host?: string): void;
+  requestSsl(): void;
+  cancel(processId: number, secretKey: number): void;
+  sendCopyFail(message: string): void;
+}
+
+/** By the type's OID. */
+const typeOf = typeTable<number>(
+  [[16], { kind: "boolean", read: (text) => text === "t" }],
+  [[20, 21, 23, 26], { kind: "number", read: integerValue }],
+  [[700, 701], { kind: "number", read: floatValue }],
+  [[1700], { kind: "number" }],
+  [[18, 19, 25, 1042, 1043], { kind: "text" }],
+  [[1082, 1083, 1114, 1184, 1266], { kind: "time" }],
+);
+
+const READ_ONLY = "SELECT pg_catalog.set_config('transaction_read_only', 'on', true)";
+const MAX_PORTAL_ROWS = 2 ** 31 - 1;
+const GOODBYE_MS = 1000;
+
+export async function openWire(target: Target, signal: AbortSignal): Promise<Wire> {
+  const { default: pg } = await import("pg");
+  const client = (await logIn(pg.Client, target, signal)) as FullClient;
+  let isAlive = true;
+  client.on("error", () => (isAlive = false));
+
+  /** pg reports an error before the server has said what became of the transaction. */
+  function settled(): Promise<void> {
+    return new Promise((resolve) => {
+      if (!isAlive) return resolve();
+      const done = (): void => {
+        client.connection.off("readyForQuery", done).off("end", done);
+        resolve();
+      };
+      client.connection.on("readyForQuery", done).on("end", done);
+    });
+  }
+
+  return {
+    processId: client.processID,
+    isAlive: () => isAlive,
+    status: () => client.getTransactionStatus() ?? "I",
+    send: (statement) =>
+      new Promise((resolve, reject) => {
+        const fail = (error: Error): void => void settled().then(() => reject(engineError(error, statement.sql)));
+        client.query(exchange(statement, resolve, fail));
+      }),
+    cancel: () => sendCancel(new pg.Connection({ ssl: target.ssl }) as FullConnection, client),
+    async close() {
+      isAlive = false;
+      await endsWithin(GOODBYE_MS, client.end());
+      client.connection.stream.destroy();
+    },
+  };
+}
+
+/** pg's own query holds every row, or pages through all of them. This one takes a single round trip and stops early. */
+function exchange(statement: Statement, resolve: (rows: Rows) => void, reject: (error: Error) => void): Submittable {
+  const { sql, maxRows, readOnly } = statement;
+  const collector = collectRows(maxRows);
+  const ignore = (): void => undefined;
+  let fields: readonly FieldDef[] | undefined;
+  const handlers = {
+    submit: (connection: Connection) => (maxRows === undefined ? connection.query(sql) : fetch(connection, maxRows)),
+    handleRowDescription: (message: { fields: FieldDef[] }) => (fields = message.fields),
+    handleDataRow(message: { fields: (string | null)[] }) {
+      if (fields)
+        collector.add(() => message.fields.map((text, index) => textValue(text, typeOf(fields![index]!.dataTypeID))));
+    },
+    handleCopyInResponse(connection: FullConnection) {
+      connection.sendCopyFail("COPY FROM STDIN needs psql, so run this script as a command");
+      if (maxRows !== undefined) connection.sync();
+    },
+    handleReadyForQuery: () => resolve(collector.finish(fields?.map(columnOf) ?? [])),
+    handleError: reject,
+    handleCommandComplete: ignore,
+    handlePortalSuspended: ignore,
+    handleEmptyQuery: ignore,
+    handleCopyData: ignore,
+  };
+
+  function fetch(connection: Connection, limit: number): void {
+    const prepare = (text: string): void => {
+      connection.parse({ name: "", text, types: [] }, true);
+      connection.bind({}, true);
+    };
+    connection.stream.cork();
+    if (readOnly) {
+      prepare(READ_ONLY);
+      connection.execute({}, true);
+    }
+    prepare(sql);
+    connection.describe({ type: "P" }, true);
+    connection.execute(limit < MAX_PORTAL_ROWS ? { rows: String(limit + 1) } : {}, true);
+    connection.sync();
+    connection.stream.uncork();
+  }
+
+  return handlers;
+}
+
+/** The request needs no login, so it works on a server that has no connection to spare. */
+function sendCancel(side: FullConnection, { host, port, ssl, processID, secretKey }: FullClient): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const request = (): void => side.cancel(processID, secretKey);
+    side.on("connect", ssl ? () => side.requestSsl() : request).on("sslconnect", request);
+    side.on("end", resolve).on("error", reject);
+    if (host.startsWith("/")) side.connect(`${host}/.s.PGSQL.${port}`);
+    else side.connect(port, host);
+    (side.stream as { unref?(): void }).unref?.();
+  });
+}
+
+function columnOf({ name, dataTypeID }: FieldDef): Column {
+  return { name, kind: typeOf(dataTypeID).kind };
+}
+
+function engineError(error: Error, sql: string): EngineError {
+  const { message, detail, hint, position } = error as DatabaseError;
+  const text = [message, detail, hint].filter(Boolean).join("\n");
+  return new EngineError(text, position ? offsetOfCharacter(sql, Number(position) - 1) : undefined);
+}

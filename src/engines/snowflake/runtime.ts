@@ -1,0 +1,2 @@
+export { connectLink } from "./runtime/link";
+export { logIn } from "./runtime/wire";

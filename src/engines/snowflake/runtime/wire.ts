@@ -1,0 +1,105 @@
+import type { Column as SdkColumn, ConnectionOptions, RowStatement } from "snowflake-sdk";
+import type { Statement } from "../../../model/driver";
+import { EngineError, type Rows } from "../../../model/session";
+import { offsetOfPosition } from "../../../wire/position";
+import {
+  NO_ROWS,
+  collectRows,
+  floatValue,
+  integerValue,
+  textValue,
+  typeTable,
+  type ColumnType,
+} from "../../../wire/values";
+
+/** One session of the SDK. */
+export interface Wire {
+  readonly isAlive: () => boolean;
+  readonly send: (statement: Statement) => Promise<Rows>;
+  readonly cancel: () => Promise<void>;
+  readonly close: () => Promise<void>;
+}
+
+const typeNamed = typeTable<string>(
+  [["boolean"], { kind: "boolean", read: (text) => text === "TRUE" }],
+  [["integer"], { kind: "number", read: integerValue }],
+  [["real"], { kind: "number", read: floatValue }],
+  [["fixed"], { kind: "number" }],
+  [["text"], { kind: "text" }],
+  [["date", "time", "timestamp_ltz", "timestamp_ntz", "timestamp_tz"], { kind: "time" }],
+  [["binary"], { kind: "other", read: (hex) => `\\x${hex.toLowerCase()}` }],
+);
+
+async function loadSdk(): Promise<typeof import("snowflake-sdk")> {
+  // Without these, merely loading the SDK calls cloud metadata addresses and loads a native library.
+  process.env.SNOWFLAKE_DISABLE_PLATFORM_DETECTION = "true";
+  process.env.SNOWFLAKE_DISABLE_MINICORE = "1";
+  const { default: sdk } = await import("snowflake-sdk");
+  // It would log to stdout, and to a file in the working directory.
+  sdk.configure({ logLevel: "OFF" });
+  return sdk;
+}
+
+export async function logIn(options: ConnectionOptions): Promise<Wire> {
+  const connection = (await loadSdk()).createConnection({
+    ...options,
+    application: "Tollkeeper",
+    // The session may sit idle while its table waits for a sensor.
+    clientSessionKeepAlive: true,
+    representNullAsStringNull: false,
+    // Its default hides a wrong host behind five minutes of retries.
+    sfRetryMaxLoginRetries: 1,
+  });
+  await new Promise<void>((resolve, reject) => {
+    connection.connect((error) => (error ? reject(engineError(error, "")) : resolve()));
+  });
+  let running: RowStatement | undefined;
+
+  function execute(sqlText: string): Promise<RowStatement> {
+    return new Promise((resolve, reject) => {
+      running = connection.execute({
+        sqlText,
+        streamResult: true,
+        rowMode: "array",
+        fetchAsString: ["Boolean", "Number", "Date", "JSON", "Buffer"],
+        complete(error, statement) {
+          running = undefined;
+          if (error) reject(engineError(error, sqlText));
+          else resolve(statement);
+        },
+      });
+    });
+  }
+
+  return {
+    isAlive: () => connection.isUp(),
+    async send({ sql, maxRows }) {
+      const statement = await execute(sql);
+      return maxRows === undefined ? NO_ROWS : readRows(statement, maxRows);
+    },
+    cancel: () => new Promise((resolve) => (running ? running.cancel(() => resolve()) : resolve())),
+    close: () => new Promise((resolve) => connection.destroy(() => resolve())),
+  };
+}
+
+async function readRows(statement: RowStatement, maxRows: number): Promise<Rows> {
+  const columns = statement.getColumns() ?? [];
+  const types = columns.map(typeOf);
+  const collector = collectRows(maxRows);
+  // With an end, the SDK downloads only the chunks that hold those rows.
+  const range = maxRows < statement.getNumRows() ? { start: 0, end: maxRows } : {};
+  for await (const row of statement.streamRows(range) as AsyncIterable<(string | null)[]>) {
+    collector.add(() => row.map((text, index) => textValue(text, types[index]!)));
+  }
+  return collector.finish(columns.map((column, index) => ({ name: column.getName(), kind: types[index]!.kind })));
+}
+
+function typeOf(column: SdkColumn): ColumnType {
+  return typeNamed(column.getType() === "fixed" && column.getScale() === 0 ? "integer" : column.getType());
+}
+
+function engineError({ message, cause }: Error, sql: string): EngineError {
+  const [, line, column] = /line (\d+) at position (\d+)/.exec(message) ?? [];
+  const text = cause instanceof Error ? `${message} ${cause.message}` : message;
+  return new EngineError(text, line ? offsetOfPosition(sql, Number(line), Number(column)) : undefined);
+}

@@ -1,0 +1,51 @@
+import type { ConnectionSettings } from "../../model/connection";
+import type { Database, Machine } from "../../model/driver";
+import { dialectNamed } from "../../sql/dialect";
+import type { EngineDefinition } from "../definition";
+import { checkSql } from "./check-sql";
+import { invalidConnection } from "../../wire/settings";
+import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+
+export const spark: EngineDefinition = {
+  title: "Spark SQL",
+  schemes: ["spark", "spark_sql", "spark-sql", "hive", "hive2", "hiveserver2"],
+  options: [...TLS_OPTIONS, "connect_timeout", "auth"],
+  fields: ["host", "port", "user", "database"],
+  federates: true,
+  dialect: dialectNamed("spark"),
+  checkSql,
+  rollsBack: [],
+  fromAirflow: ({ schema, extra }) => ({ database: schema, options: { auth: extra.auth_mechanism } }),
+  lineageNamespace: ({ host, port }) => `hive://${host}:${port}`,
+  driver,
+};
+
+function driver(settings: ConnectionSettings, machine: Machine): Database {
+  const { id, port = 10_000, user = machine.userName(), database, schema, options = {} } = settings;
+  const host = (settings.host ?? "localhost").toLowerCase();
+  const sslMode = sslModeOf(settings, "disable");
+  if (sslMode === "prefer") throw invalidConnection(id, "Spark cannot negotiate TLS, so sslmode cannot be prefer");
+  const auth = options.auth?.toLowerCase() ?? "plain";
+  if (!["plain", "none", "ldap", "custom", "nosasl"].includes(auth)) {
+    throw invalidConnection(id, "auth must be plain or nosasl");
+  }
+  const namespace = [database, schema].filter((part) => part !== undefined);
+  return {
+    settings,
+    identity: { engine: "spark", host, port, database: namespace.join(".") || "default" },
+    hasLocks: false,
+    account: { engine: "spark", host, port, user },
+    async connect(password, signal) {
+      const { openWire, connectLink } = await import("./runtime");
+      const target = {
+        host,
+        port,
+        user,
+        password,
+        sasl: auth !== "nosasl",
+        tls: tlsOptions(sslMode, settings, machine),
+      };
+      return connectLink(await openWire(target, signal), { user, namespace }, signal);
+    },
+  };
+}

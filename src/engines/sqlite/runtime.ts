@@ -1,0 +1,2 @@
+export { connectHost } from "./runtime/link";
+export { connectStore } from "./runtime/store";

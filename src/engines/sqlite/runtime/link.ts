@@ -1,0 +1,75 @@
+import fs from "node:fs";
+import type { Link } from "../../../model/driver";
+import { EngineError } from "../../../model/session";
+import { NO_ROWS } from "../../../wire/values";
+import { startHost } from "./host-process";
+import { requireRecentNode } from "./node-version";
+import type { Reply, Request, Subject } from "./protocol";
+
+const CATALOG = `
+  SELECT 'main', t.name, c.name, c.type
+  FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+  WHERE t.name = `;
+const TABLE_NAMES = `
+  SELECT quote(name) FROM sqlite_schema
+  WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`;
+
+export async function connectHost(subject: Subject, root: string): Promise<Link> {
+  requireRecentNode();
+  let host = startHost(subject, root);
+  let state: Reply = { inTransaction: false, isLocked: false };
+  let isClosed = false;
+  let hasLostLock = false;
+
+  /** Cancelling kills the host. Its successor answers the remaining checks, but it must not write without the lock. */
+  async function ask(request: Request): Promise<Reply> {
+    if (!host.isRunning() && !isClosed) {
+      hasLostLock ||= state.isLocked;
+      host = startHost(subject, root);
+    }
+    if (hasLostLock && request.type === "run") {
+      if (request.maxRows === undefined) throw new EngineError("The SQLite process ended, and its lock with it.");
+      request = { ...request, readOnly: true };
+    }
+    state = await host.ask(request);
+    if (state.error === undefined) return state;
+    throw new EngineError(state.error, state.offset);
+  }
+
+  const link: Link = {
+    isAlive: () => host.isRunning() && !hasLostLock,
+    async run({ sql, maxRows, readOnly }) {
+      return (await ask({ type: "run", sql, maxRows, readOnly })).rows ?? NO_ROWS;
+    },
+    cancel: () => host.kill(),
+    async catalog(fetch) {
+      if (subject.kind === "csv" || !fs.existsSync(subject.file)) return [];
+      const columns = [];
+      for (const [name] of (await fetch(TABLE_NAMES, Infinity)).rows) {
+        // One by one, because a view whose table is gone makes the whole listing fail.
+        columns.push(...((await fetch(CATALOG + String(name), Infinity).catch(() => undefined))?.rows ?? []));
+      }
+      return columns;
+    },
+    inTransaction: () => Promise.resolve(host.isRunning() && state.inTransaction),
+    reset: async () => void (await ask({ type: "reset" })),
+    recycle: async () => void (await ask({ type: "recycle" })),
+    locks: {
+      async take() {
+        const { isLocked } = await ask({ type: "lock" });
+        if (isLocked) hasLostLock = false;
+        return isLocked;
+      },
+      areHeld: async (tables) => (await ask({ type: "ping" })).isLocked || tables.length === 0,
+    },
+    close() {
+      isClosed = true;
+      return host.kill();
+    },
+  };
+  await ask({ type: "open" }).catch(async (error: unknown) => {
+    await link.close();
+    throw error;
+  });
+  return link;
+}

@@ -1,0 +1,63 @@
+import type { ConnectionSettings } from "../../model/connection";
+import type { Database, Machine } from "../../model/driver";
+import { dialectNamed } from "../../sql/dialect";
+import { airflowNamespace, type EngineDefinition } from "../definition";
+import { checkSql } from "./check-sql";
+import { swap } from "./swap";
+import { invalidConnection } from "../../wire/settings";
+import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+
+export const trino: EngineDefinition = {
+  title: "Trino",
+  schemes: ["trino", "https", "http"],
+  options: [...TLS_OPTIONS, "connect_timeout", "token", "source", "timezone"],
+  fields: ["host", "port", "user", "database", "schema"],
+  federates: true,
+  dialect: dialectNamed("trino"),
+  checkSql,
+  swap,
+  rollsBack: [],
+  fromAirflow({ schema, extra: { database, protocol, verify = "true", jwt__token: token } }) {
+    const encryption = /^false$/i.test(verify) ? "require" : "verify-full";
+    const sslrootcert = /^(true|false)$/i.test(verify) ? undefined : verify;
+    const sslmode = protocol && (protocol === "https" ? encryption : "disable");
+    return { ...airflowNamespace(schema, database ?? "hive"), options: { sslmode, sslrootcert, token } };
+  },
+  lineageNamesDatabase: true,
+  driver,
+};
+
+function driver(settings: ConnectionSettings, machine: Machine): Database {
+  const { id, database, schema, user: named, options = {} } = settings;
+  const host = (settings.host ?? "localhost").toLowerCase();
+  const wantsTls = settings.port === 443 || settings.port === 8443 || !!settings.password || !!options.token;
+  const sslMode = sslModeOf(settings, wantsTls ? "verify-full" : "disable");
+  if (sslMode === "prefer") throw invalidConnection(id, "Trino cannot negotiate TLS, so sslmode cannot be prefer");
+  const port = settings.port ?? (sslMode === "disable" ? 8080 : 443);
+  const origin = `${sslMode === "disable" ? "http" : "https"}://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  // A token says who the user is.
+  const user = named ?? (options.token ? undefined : machine.userName());
+
+  function authorization(password: string | undefined): string | undefined {
+    if (options.token) return `Bearer ${options.token}`;
+    return password && `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+  }
+
+  return {
+    settings,
+    identity: { engine: "trino", host, port, database, schema },
+    hasLocks: false,
+    account: options.token || sslMode === "disable" ? undefined : { engine: "trino", host, port, user: user! },
+    async connect(password, signal) {
+      const { openHttp, connectLink } = await import("./runtime");
+      const http = await openHttp(origin, tlsOptions(sslMode, settings, machine), {
+        Authorization: authorization(password),
+        "X-Trino-User": user,
+        "X-Trino-Source": options.source ?? "tollkeeper",
+        "X-Trino-Time-Zone": options.timezone,
+        "X-Trino-Client-Capabilities": "PATH,PARAMETRIC_DATETIME",
+      });
+      return connectLink(http, { catalog: database, schema }, signal);
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export { openHttp } from "./runtime/http";
+export { connectLink } from "./runtime/link";

@@ -1,0 +1,62 @@
+import { EngineError, type Column, type Value } from "../../../model/session";
+import { offsetOfPosition } from "../../../wire/position";
+import { bytesValue, floatValue, integerValue, textValue, typeTable, type ColumnType } from "../../../wire/values";
+import { httpError, type Answer } from "./http";
+
+interface PageColumn {
+  readonly name: string;
+  readonly type: string;
+}
+
+/** One answer of many about a statement. */
+export interface Page {
+  readonly id: string;
+  readonly nextUri?: string;
+  readonly columns?: readonly PageColumn[];
+  readonly data?: readonly (readonly unknown[])[];
+  readonly updateType?: string;
+  readonly error?: {
+    readonly message: string;
+    readonly errorLocation?: { readonly lineNumber: number; readonly columnNumber: number };
+  };
+}
+
+const typeNamed = typeTable<string>(
+  [["boolean"], { kind: "boolean", read: (text) => text === "true" }],
+  [["tinyint", "smallint", "integer", "bigint"], { kind: "number", read: integerValue }],
+  [["real", "double"], { kind: "number", read: floatValue }],
+  [["decimal"], { kind: "number" }],
+  [["char", "varchar"], { kind: "text" }],
+  [["date", "time", "timestamp"], { kind: "time" }],
+  [["varbinary"], { kind: "other", read: (text) => bytesValue(Buffer.from(text, "base64")) }],
+);
+
+const typeOf = ({ type }: PageColumn): ColumnType => typeNamed(type.split(/\W/, 1)[0]!);
+
+/** Throws the statement's error, which arrives with HTTP 200. */
+export function readPage(answer: Answer, sql: string): Page {
+  if (answer.status !== 200) throw httpError(answer);
+  const page = answer.body.startsWith("{") ? (JSON.parse(answer.body, keepDigits) as Partial<Page>) : {};
+  if (typeof page.id !== "string") throw new Error("The server does not speak Trino's protocol.");
+  if (!page.error) return page as Page;
+  const { message, errorLocation: at } = page.error;
+  // The line in the message would count from the statement, not from the file.
+  throw new EngineError(
+    message.replace(/^line \d+:\d+: /, ""),
+    at && offsetOfPosition(sql, at.lineNumber, at.columnNumber - 1),
+  );
+}
+
+export function columnsOf(columns: readonly PageColumn[]): Column[] {
+  return columns.map((column) => ({ name: column.name, kind: typeOf(column).kind }));
+}
+
+export function rowOf(row: readonly unknown[], columns: readonly PageColumn[]): Value[] {
+  return row.map((value, index) =>
+    textValue(value === null || typeof value === "string" ? value : JSON.stringify(value), typeOf(columns[index]!)),
+  );
+}
+
+function keepDigits(_: string, value: unknown, context?: { readonly source?: string }): unknown {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+}

@@ -1,0 +1,75 @@
+import { engineNamed } from "../engines/registry";
+import type { Connection, Rows, Session } from "../model/session";
+import { quoteString } from "../sql/names";
+import type { DescribeServer, Parameter, StoreDriver, StoreServer } from "../model/store-driver";
+
+/** A server that has gone silent must not hold up a run for ever. */
+const STATEMENT_SECONDS = 60;
+
+/** Takes the connection for its own, so that the store never shares a session with users' SQL. */
+export async function connectServer(connection: Connection, describe: DescribeServer): Promise<StoreDriver> {
+  try {
+    const session = await connection.acquire();
+    const server = await describe(session);
+    const driver = serverDriver(connection, session, server);
+    for (const sql of server.setUp) await driver.run(sql);
+    return driver;
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}
+
+function serverDriver(connection: Connection, session: Session, server: StoreServer): StoreDriver {
+  const { dialect } = engineNamed(connection.engine);
+  const literal = (value: Parameter): string => (typeof value === "string" ? quoteString(value, dialect) : `${value}`);
+
+  /** A session takes no parameters. `setUp` has pinned how the server reads a string, so quoting is exact. */
+  function bind(sql: string, parameters: readonly Parameter[] = []): string {
+    let next = 0;
+    return sql.replaceAll("?", () => literal(parameters[next++] ?? null));
+  }
+
+  const run: StoreDriver["run"] = (sql, parameters) =>
+    inTime((signal) => session.execute(bind(sql, parameters), { signal }));
+  const query = (sql: string, parameters?: readonly Parameter[]): Promise<Rows> =>
+    inTime((signal) => session.query(bind(sql, parameters), { maxRows: Infinity, signal }));
+
+  return {
+    columnTypes: server.columnTypes,
+    onConflict: server.onConflict,
+    lockRows: "FOR UPDATE",
+    run,
+    all: async <Row>(sql: string, parameters?: readonly Parameter[]) =>
+      recordsOf(await query(sql, parameters)) as Row[],
+    async transaction(kind, work) {
+      try {
+        for (const sql of server.begin[kind]) await run(sql);
+        const result = await work();
+        await run("COMMIT");
+        return result;
+      } catch (error) {
+        await run("ROLLBACK").catch(() => undefined);
+        throw error;
+      } finally {
+        if (kind === "create" && server.afterCreate) await run(server.afterCreate).catch(() => undefined);
+      }
+    },
+    tableNames: async () => (await query(server.tableNames)).rows.map(([name]) => String(name)),
+    now: async () => Number((await query(server.now)).rows[0]![0]),
+    prepareForWriting: () => Promise.resolve(),
+    fingerprint: () => "",
+    close: () => connection.close(),
+  };
+}
+
+async function inTime<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const limit = new AbortController();
+  const giveUp = (): void => limit.abort(new Error(`it gave no answer within ${STATEMENT_SECONDS} seconds`));
+  const timer = setTimeout(giveUp, STATEMENT_SECONDS * 1000);
+  return work(limit.signal).finally(() => clearTimeout(timer));
+}
+
+function recordsOf({ columns, rows }: Rows): unknown[] {
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
+}
