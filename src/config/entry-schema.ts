@@ -67,6 +67,10 @@ export const entrySchema = z
           '"opaque" says that the SQL writes the table in a way that cannot be seen.',
       ),
     partition: nonBlank.describe("A SQL condition for the rows of one context, such as \"day = '{{ ds }}'\"."),
+    stray_rows: z
+      .enum(["fail", "allow"])
+      .describe('Whether rows that the write adds outside its "partition" fail the table ("fail", the default).'),
+    allow_empty: z.boolean().describe("true: no rows is a fair result, also where there were some before."),
     params: valuesSchema.describe("Template parameters, merged over the project's."),
     conn_id: nonBlank.describe("The connection that the table is on."),
     dialect: nonBlank

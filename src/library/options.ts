@@ -27,6 +27,10 @@ export interface GateOptions extends OnConnection {
   readonly write?: "replace" | "append" | "replace_partition" | "opaque";
   /** A SQL condition for the rows of one context. */
   readonly partition?: string;
+  /** Whether rows that the write adds outside its `partition` fail the table (`fail`, the default). */
+  readonly strayRows?: "fail" | "allow";
+  /** No rows is a fair result, also where there were some before. */
+  readonly allowEmpty?: boolean;
   /** A signal older than this, such as "24h", satisfies no sensor of the same run. */
   readonly maxAge?: string;
   /** Checks run on this machine, which for a `CsvBackend` is the default. */

@@ -9,6 +9,10 @@ import type { FilePosition } from "./text";
 export interface TablePlan extends WrittenTable {
   /** SQL that names the table on a fresh session. */
   readonly sqlName: string;
+  /** The condition for the rows of this context, rendered. */
+  readonly partition?: string;
+  /** No rows is a fair result. */
+  readonly allowsEmpty: boolean;
   readonly connectionId: string;
   /** Where the checks run, if not on `connectionId`. */
   readonly checkConnectionId?: string;

@@ -44,6 +44,8 @@ export interface TableSettings {
   /** `passthrough` for a table with no write. */
   readonly backend: BackendSpec;
   readonly partition?: string;
+  readonly allowsStrayRows: boolean;
+  readonly allowsEmpty: boolean;
   /** The table's over the project's. */
   readonly params: Values;
   /** Absent: the run's pairs. */

@@ -82,6 +82,8 @@ function settingsOf(keys: EntryKeys, entry: Entry, { config, connectionId }: Sco
     writeMode: keys.write,
     backend: backendSpec(hasSql(keys, entry) || keys.command ? keys.backend : undefined),
     partition: keys.partition,
+    allowsStrayRows: keys.stray_rows === "allow",
+    allowsEmpty: keys.allow_empty ?? false,
     params: keys.params ? { ...config.params, ...keys.params } : config.params,
     context: keys.execution_ctx && contextTemplate(keys.execution_ctx),
     maxAgeSeconds: keys.max_age === undefined ? undefined : durationSeconds(keys.max_age),

@@ -41,6 +41,8 @@ export function planTable(
     table: table.name,
     lockName: table.key,
     sqlName: file === undefined ? table.sqlName : csvTable(file),
+    partition,
+    allowsEmpty: settings.allowsEmpty,
     replacesWhole: table.replacesWhole,
     connectionId: settings.connectionId,
     checkConnectionId: settings.checkConnectionId,
