@@ -64,6 +64,7 @@ export function createSession({ link, dialect, describe, giveBack }: Loan): Sess
     catalog: (options) => reading(options, async (fetch) => tablesOf(await link.catalog(fetch))),
     inTransaction: () => guarded(() => link.inTransaction()),
     reset: () => guarded(() => link.reset()),
+    forgetSettings: () => guarded(async () => link.forgetSettings?.()),
     tryLock: (tables) => guarded(async () => !link.locks || lockAll(link.locks, tables)),
     async holdsLocks() {
       if (released || !link.isAlive()) return false;

@@ -61,6 +61,8 @@ export interface Link {
   catalog(fetch: Fetch): Promise<Rows["rows"]>;
   inTransaction(): Promise<boolean>;
   reset(): Promise<void>;
+  /** Absent when the engine cannot do so inside a transaction. */
+  forgetSettings?(): Promise<void>;
   /** Resets and unlocks for the next user. Absent when the engine's sessions are not to be reused. */
   recycle?(): Promise<void>;
   /** Only on engines without locks. */

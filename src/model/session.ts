@@ -50,6 +50,11 @@ export interface Session {
   /** Rolls back, and forgets settings and temporary tables, as on a fresh session. Keeps the locks. */
   reset(): Promise<void>;
   /**
+   * The same inside a transaction, which stays open with its changes. Constraints that were deferred are checked first.
+   * Does nothing on an engine that cannot do this.
+   */
+  forgetSettings(): Promise<void>;
+  /**
    * Takes the engine's lock on all of these tables or on none, without waiting. It lasts until `release`, or until the
    * server has finished this session's last statement. Takes again any that the user's SQL let go of. Always true on an
    * engine without locks.

@@ -114,3 +114,14 @@ test("a pooled session that a restart ended is replaced", async () => {
   await server.restart();
   expect(await valueOf(await connection.acquire(), "SELECT 1")).toBe(1);
 });
+
+test("forgetting settings keeps the transaction and its rows, and not its role, time zone or temporary table", async () => {
+  const session = await connect().acquire();
+  const zone = await valueOf(session, "SHOW TimeZone");
+  await session.execute("BEGIN; CREATE TABLE kept AS SELECT 1 AS n; CREATE TEMP TABLE kept AS SELECT 2 AS n");
+  await session.execute("SET TIME ZONE 'Asia/Tokyo'; SET ROLE pg_monitor");
+  await session.forgetSettings();
+  const sql = "SELECT n, current_user, current_setting('TimeZone') FROM kept";
+  expect((await session.query(sql, { maxRows: 1 })).rows).toEqual([[1, "postgres", zone]]);
+  expect(await session.inTransaction()).toBe(true);
+});

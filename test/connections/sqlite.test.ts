@@ -123,3 +123,12 @@ test.each([
   const { message } = await failureOf(shopIn(root, file).acquire());
   expect(message).toMatch(new RegExp(`^Cannot connect to "warehouse" \\(sqlite ${file}\\): .*${cause}`));
 });
+
+test("forgetting settings keeps the transaction and its rows, and not its LIKE or temporary table", async () => {
+  const session = await shopIn(scratch()).acquire();
+  await session.execute(`BEGIN; CREATE TABLE "k""ept" AS SELECT 1 AS n; CREATE TEMP TABLE "k""ept" AS SELECT 2 AS n`);
+  await session.execute("PRAGMA case_sensitive_like = 1");
+  await session.forgetSettings();
+  expect((await session.query(`SELECT n, 'a' LIKE 'A' FROM "k""ept"`, { maxRows: 1 })).rows).toEqual([[1, 1]]);
+  expect(await session.inTransaction()).toBe(true);
+});

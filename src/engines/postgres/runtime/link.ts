@@ -8,6 +8,9 @@ import { openWire } from "./wire";
 const RESET = `RESET ALL; SET SESSION AUTHORIZATION DEFAULT; CLOSE ALL; DEALLOCATE ALL; UNLISTEN *;
   DISCARD TEMP; DISCARD SEQUENCES`;
 
+/** A temporary table cannot be dropped while a cursor reads it, or a deferred trigger is still to fire. */
+const FORGET = "SET CONSTRAINTS ALL IMMEDIATE; CLOSE ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ALL; DISCARD TEMP";
+
 const CATALOG = `
   SELECT n.nspname, c.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod)
   FROM pg_catalog.pg_class c
@@ -74,6 +77,7 @@ export async function connectLink(config: Target, signal: AbortSignal): Promise<
     catalog: async (fetch) => (await fetch(CATALOG, Infinity)).rows,
     inTransaction: () => Promise.resolve(wire.status() !== "I"),
     reset: () => resetAnd(),
+    forgetSettings: async () => void (await wire.send({ sql: FORGET })),
     recycle: () => resetAnd("SELECT pg_catalog.pg_advisory_unlock_all()"),
     locks,
     close: wire.close,

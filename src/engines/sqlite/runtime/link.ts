@@ -14,6 +14,13 @@ const TABLE_NAMES = `
   SELECT quote(name) FROM sqlite_schema
   WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`;
 
+/** The latest first, since it may refer to an earlier one. */
+const DROP_TEMPORARY = `
+  SELECT format('DROP %s IF EXISTS temp."%w"', type, name) FROM sqlite_temp_schema
+  WHERE type IN ('table', 'view', 'trigger') AND name NOT GLOB 'sqlite_*' ORDER BY rowid DESC`;
+/** Those that change what a query gives, or keep a table from being dropped. */
+const FRESH_PRAGMAS = "PRAGMA query_only = 0; PRAGMA case_sensitive_like = 0; PRAGMA reverse_unordered_selects = 0";
+
 export async function connectHost(subject: Subject, root: string): Promise<Link> {
   requireRecentNode();
   let host = startHost(subject, root);
@@ -53,6 +60,10 @@ export async function connectHost(subject: Subject, root: string): Promise<Link>
     },
     inTransaction: () => Promise.resolve(host.isRunning() && state.inTransaction),
     reset: async () => void (await ask({ type: "reset" })),
+    async forgetSettings() {
+      const { rows } = await link.run({ sql: DROP_TEMPORARY, maxRows: Infinity });
+      await link.run({ sql: [FRESH_PRAGMAS, ...rows.map(([drop]) => drop)].join(";") });
+    },
     recycle: async () => void (await ask({ type: "recycle" })),
     locks: {
       async take() {
