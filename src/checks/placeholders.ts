@@ -1,3 +1,5 @@
+import { withoutGuards } from "../model/placeholders";
+
 const TABLE = "{table}";
 const PARTITION = "{partition}";
 
@@ -33,7 +35,7 @@ export function fillPlaceholders(sql: string, table: string, partition: string):
   const fill = (text: string): string =>
     text.replace(/\{table\}|\{partition\}/g, (placeholder) => (placeholder === TABLE ? table : partition));
   const pieces = new RegExp(`${STRING_OR_COMMENT.source}|\\{\\w+\\}`, "g");
-  return sql.replace(pieces, (piece) => (isComment(piece) ? piece : fill(piece)));
+  return withoutGuards(sql.replace(pieces, (piece) => (isComment(piece) ? piece : fill(piece))));
 }
 
 /** A placeholder in a comment points the query nowhere. */

@@ -1,6 +1,7 @@
 import type { ExecutionContext } from "../../model/context";
 import type { Operation, TablePlan, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
+import { commandLine } from "../../project/plan/command-line";
 import { rendererFor } from "../../project/plan/rendering";
 import type { Project } from "../../project/project";
 import { BaseOperator, CommandOperator, type Operator } from "../operators";
@@ -68,7 +69,6 @@ function operationOf(operator: Operator, ofSql: Operation, { project, plan, pair
   if (!(operator instanceof CommandOperator)) return ofSql;
   const table = project.table(plan.table)!;
   const render = rendererFor(project, table, { ...pairs, ...plan.context });
-  const words = operator.command.map((word) => render.value(word, table.placeOf()));
-  const argv = (target: string): string[] => words.map((word) => word.split("{table}").join(target));
+  const argv = commandLine(operator.command, render, () => table.placeOf());
   return { kind: "command", directory: project.root, argv };
 }

@@ -22,7 +22,9 @@ export function planCheck(setting: Setting, tableCheck: TableCheck): CheckPlan {
       partition,
       fileText: sql?.text,
       render: (text, key) =>
-        sql?.text === text ? render.script(sql, spec.params).text : render.value(text, placeOf(key), spec.params),
+        sql?.text === text && (key === "sql" || key === "file")
+          ? render.withPlaceholders(sql, spec.params)
+          : render.value(text, placeOf(key), spec.params),
       isOwnTable: (name) => project.table(name)?.name === table.name,
       stagesElsewhere:
         stagesElsewhere(table.settings.backend) && (table.scripts.length > 0 || table.settings.command !== undefined),

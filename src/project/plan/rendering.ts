@@ -1,9 +1,11 @@
 import type { ExecutionContext } from "../../model/context";
+import { guardingValues } from "../../model/placeholders";
 import { Refusal } from "../../model/refusal";
 import type { Place, Span } from "../../model/text";
 import { pairDefining } from "../../templates/airflow";
 import { TemplateError } from "../../templates/error";
 import { renderTemplate, verbatim } from "../../templates/render";
+import { hasTemplate } from "../../templates/scan";
 import type { Project } from "../project";
 import type { ProjectTable, SourceText, Values } from "../table";
 import { placed } from "./selection";
@@ -19,18 +21,18 @@ export interface Renderer {
   script(source: SourceText, params?: Values): RenderedText;
   /** For a string in the config, which is reported as a whole. */
   value(text: string, place: Place, params?: Values): string;
+  /** For a text whose `{table}` and `{partition}` are filled in later. Those inside values are guarded from that. */
+  withPlaceholders(source: SourceText, params?: Values): string;
 }
 
 export function rendererFor(project: Project, table: ProjectTable | undefined, pairs: ExecutionContext): Renderer {
-  function script(source: SourceText, params?: Values): RenderedText {
-    const isTemplate = table?.settings.template ?? true;
+  const isTemplate = table?.settings.template ?? true;
+  function script(source: SourceText, params?: Values, readFile = project.readInclude): RenderedText {
     const { text, file } = source;
     const inSource = (place: Place): Place => (place.file === file ? source.place(place.span) : place);
     try {
       const variables = project.variables(table, pairs, params);
-      const rendered = isTemplate
-        ? renderTemplate(text, { variables, file, readFile: project.readInclude })
-        : verbatim(text, file);
+      const rendered = isTemplate ? renderTemplate(text, { variables, file, readFile }) : verbatim(text, file);
       return { text: rendered.text, place: (span) => inSource(rendered.locate(span)) };
     } catch (error) {
       throw error instanceof TemplateError ? refusalFor(project, inSource(error.place), error) : error;
@@ -38,8 +40,23 @@ export function rendererFor(project: Project, table: ProjectTable | undefined, p
   }
   return {
     script,
-    value: (text, place, params) => script({ file: place.file, inline: true, text, place: () => place }, params).text,
+    value: (text, place, params) => script(inlineSource(text, place), params).text,
+    withPlaceholders(source, params) {
+      if (!isTemplate || !hasTemplate(source.text)) return source.text;
+      return guardingValues((mark) => {
+        const readFile = (path: string): string | undefined => {
+          const text = project.readInclude(path);
+          return text && mark(text);
+        };
+        return script({ ...source, text: mark(source.text) }, params, readFile).text;
+      });
+    },
   };
+}
+
+/** A string in the config. */
+export function inlineSource(text: string, place: Place): SourceText {
+  return { file: place.file, inline: true, text, place: () => place };
 }
 
 /** The context of a table's signal in a run with these pairs. */

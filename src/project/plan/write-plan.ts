@@ -7,6 +7,7 @@ import type { Operation, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
 import { liveTable } from "../entries/backend-findings";
 import type { Links } from "../table";
+import { commandLine } from "./command-line";
 import { placed } from "./selection";
 import type { Setting } from "./setting";
 import { userStatements, withWriteMode } from "./statements";
@@ -26,10 +27,9 @@ function operationOf(setting: Setting): Operation | undefined {
   const { project, table, render, file } = setting;
   const { command, backend } = table.settings;
   if (command) {
-    const argv = command.map((argument, index) => render.value(argument, table.placeOf("command", index)));
+    const argv = commandLine(command, render, (index) => table.placeOf("command", index));
     const spelt = (target: string): string => (file !== undefined && target === csvTable(file) ? file : target);
-    const withTarget = (target: string): string[] => argv.map((one) => one.split("{table}").join(spelt(target)));
-    return { kind: "command", directory: project.root, argv: withTarget };
+    return { kind: "command", directory: project.root, argv: (target) => argv(spelt(target)) };
   }
   if (table.scripts.length === 0) return undefined;
 
