@@ -1,5 +1,7 @@
 import * as z from "zod";
+import type { ConfigNumber } from "../model/config-values";
 import { parseTime } from "../templates/time";
+import { templateValues } from "./exact-keys";
 import { toleranceSchema } from "./tolerance";
 
 export const nonBlank = z.string().regex(/\S/, "Must not be empty.");
@@ -16,7 +18,7 @@ export const checkKeys = {
     .optional()
     .describe('"warn" reports violations without holding the signal back. The default is "error".'),
   tolerance: toleranceSchema.optional(),
-  params: z.record(z.string(), z.unknown()).optional().describe("Template parameters, merged over the table's."),
+  params: templateValues.optional().describe("Template parameters, merged over the table's."),
 };
 
 /** The keys that any typed check takes. */
@@ -30,19 +32,23 @@ export const typedCheckKeys = {
 };
 
 interface Bounds {
-  readonly min?: number | string;
-  readonly max?: number | string;
+  readonly min?: ConfigNumber | string;
+  readonly max?: ConfigNumber | string;
 }
 
 export function requireBounds({ min, max }: Bounds, context: z.RefinementCtx): void {
   if (min === undefined && max === undefined) {
     context.addIssue({ code: "custom", message: 'This check needs "min", "max" or both.' });
   } else if (magnitude(min) > magnitude(max)) {
-    context.addIssue({ code: "custom", path: ["min"], message: `"min" (${min}) is above "max" (${max}).` });
+    context.addIssue({
+      code: "custom",
+      path: ["min"],
+      message: `"min" (${String(min)}) is above "max" (${String(max)}).`,
+    });
   }
 }
 
 /** NaN for a bound whose order only the database knows. */
 function magnitude(bound: Bounds["min"]): number {
-  return typeof bound === "number" ? bound : (parseTime(bound ?? "")?.epochMs ?? NaN);
+  return typeof bound === "string" ? (parseTime(bound)?.epochMs ?? NaN) : Number(bound);
 }

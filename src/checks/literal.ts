@@ -1,7 +1,8 @@
+import type { ConfigNumber } from "../model/config-values";
 import type { CheckedColumn } from "./columns";
 import type { CheckSyntax } from "./syntax";
 
-export type Literal = string | number | boolean;
+export type Literal = string | ConfigNumber | boolean;
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 

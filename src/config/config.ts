@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { CheckSpec } from "../checks/schema";
+import { mergeValues, type ConfigValues } from "../model/config-values";
 import type { ProblemCode, Severity } from "../model/problem";
 import type { Place } from "../model/text";
 import { entrySchema, sidecarSchema, type EntryKeys } from "./entry-schema";
@@ -152,8 +153,7 @@ function layered(
 ): Pick<Config, "connections" | "store" | "params" | "variables"> {
   const chosen = Object.entries(top.keys.environments ?? {}).filter(([name]) => name === environment);
   const layers = [top, ...chosen.map(([name, keys]) => within(top, keys, "environments", name))];
-  const merged = (key: "params" | "variables"): Record<string, unknown> =>
-    Object.fromEntries(layers.flatMap(({ keys }) => Object.entries(keys[key] ?? {})));
+  const merged = (key: "params" | "variables"): ConfigValues => mergeValues(...layers.map(({ keys }) => keys[key]));
   const storeLayer = layers.findLast(({ keys }) => keys.signal_store);
   return {
     connections: new Map(

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { backendSchema } from "../backends/schema";
+import { exactNumber, templateValues } from "../checks/exact-keys";
 import { nonBlank } from "../checks/keys";
 import { checkSchema } from "../checks/schema";
 import { DURATION_HINT, durationSeconds } from "../model/duration";
@@ -12,14 +13,12 @@ import { didYouMean } from "./suggest";
 /** The longest that a timer can wait. */
 const MAX_SECONDS = 2_000_000;
 
-export const valuesSchema = z.record(z.string(), z.unknown());
-
 export const checksSchema = z.array(checkSchema.meta({ defaultSnippets: CHECK_SNIPPETS }));
 
 const seconds = z.number().max(MAX_SECONDS, `It can be at most ${MAX_SECONDS} seconds.`);
 const positiveSeconds = seconds.positive("It must be more than 0 seconds.");
 
-const contextSchema = z.record(z.string(), z.union([z.string(), z.number()]));
+const contextSchema = z.record(z.string(), z.union([z.string(), exactNumber]));
 
 const rangedContextSchema = contextSchema.superRefine((context, refinement) => {
   const pairs: Record<string, string> = {};
@@ -71,7 +70,7 @@ export const entrySchema = z
       .enum(["fail", "allow"])
       .describe('Whether rows that the write adds outside its "partition" fail the table ("fail", the default).'),
     allow_empty: z.boolean().describe("true: no rows is a fair result, also where there were some before."),
-    params: valuesSchema.describe("Template parameters, merged over the project's."),
+    params: templateValues.describe("Template parameters, merged over the project's."),
     conn_id: nonBlank.describe("The connection that the table is on."),
     dialect: nonBlank
       .superRefine(refuseMisspeltDialect)

@@ -1,4 +1,5 @@
 import { createScanner, type JSONScanner } from "jsonc-parser";
+import { ExactNumber, orderedValues } from "../model/config-values";
 import type { Span } from "../model/text";
 import type { Steps } from "./steps";
 
@@ -9,6 +10,8 @@ export type JsonPath = readonly PropertyKey[];
 /** A value with its span. The children of an object also have their keys. */
 export interface JsonNode extends Span {
   readonly value: unknown;
+  /** A number as written, where `value` has lost something of it. */
+  readonly exact?: ExactNumber;
   readonly key?: JsonKey;
   readonly children?: readonly JsonNode[];
 }
@@ -84,7 +87,9 @@ function* readValues(text: string, scanner: JSONScanner, document: OpenNode): St
 function startValue(token: string | undefined, scanner: JSONScanner, key: JsonKey | undefined): JsonNode {
   const { start, end } = tokenSpan(scanner);
   if (token === "{" || token === "[") return { start, end, key, value: token === "{" ? {} : [], children: [] };
-  return { start, end, key, value: scalarValue(token, scanner), children: undefined };
+  const node = { start, end, key, value: scalarValue(token, scanner), children: undefined };
+  const exact = typeof node.value === "number" && ExactNumber.from(scanner.getTokenValue());
+  return exact ? { ...node, exact } : node;
 }
 
 function scalarValue(token: string | undefined, scanner: JSONScanner): unknown {
@@ -166,6 +171,20 @@ export function withChildren(node: JsonNode, children: readonly JsonNode[]): Jso
     ? children.map((child) => child.value)
     : Object.fromEntries(children.map((child) => [child.key!.name, child.value]));
   return { ...node, children, value };
+}
+
+/**
+ * The value with exact numbers, and keys in the order written, except within the `plain` nodes.
+ * It is `node.value` itself when that has lost nothing.
+ */
+export function exactValueOf(node: JsonNode, plain: ReadonlySet<JsonNode>): unknown {
+  const { value, exact, children } = node;
+  if (plain.has(node)) return value;
+  if (!children) return exact ?? value;
+  const values = children.map((child) => exactValueOf(child, plain));
+  if (children.every((child, index) => child.value === values[index] && !NUMBER.test(child.key?.name ?? "")))
+    return value;
+  return Array.isArray(value) ? values : orderedValues(children.map(({ key }, index) => [key!.name, values[index]]));
 }
 
 /** Where a span of a string's value is in the document, whose escapes are longer than what they stand for. */

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { templateValues } from "../checks/exact-keys";
 import { nonBlank } from "../checks/keys";
 import { FILE_ENGINES, SERVER_ENGINES } from "../engines/registry";
 import { DEFAULT_SEVERITIES } from "../model/problem";
-import { checksSchema, entrySchema, valuesSchema } from "./entry-schema";
+import { checksSchema, entrySchema } from "./entry-schema";
 import { hasReference } from "./env";
 import { TABLE_SNIPPETS } from "./snippets";
 
@@ -49,8 +50,8 @@ const environmentSchema = z
   .strictObject({
     connections: z.record(z.string(), connectionSchema).describe("The databases, by the id that conn_id names."),
     signal_store: storeSchema.describe("Where signals are kept."),
-    params: valuesSchema.describe("Template parameters: {{ params.name }} and ${name}."),
-    variables: valuesSchema.describe("Any other names that templates use."),
+    params: templateValues.describe("Template parameters: {{ params.name }} and ${name}."),
+    variables: templateValues.describe("Any other names that templates use."),
   })
   .partial();
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { finding, placeIn, type Finding } from "./finding";
-import { childOf, nearestNode, repeatedKeys, without, type JsonNode, type JsonPath } from "./json";
+import { childOf, exactValueOf, nearestNode, repeatedKeys, without, type JsonNode, type JsonPath } from "./json";
 import { nearestKeyword } from "./suggest";
 
 type Issue = z.core.$ZodIssue;
@@ -30,7 +30,7 @@ export function validate<Value>(schema: z.ZodType<Value>, node: JsonNode, file: 
     finding("invalid-config", placeIn(file, key), `The key "${key.name}" is written twice. Keep one.`),
   );
   const parsed = schema.safeParse(node.value);
-  if (parsed.success) return { value: parsed.data, node, findings, spoiled: [] };
+  if (parsed.success) return { value: madeExact(schema, node, parsed.data), node, findings, spoiled: [] };
 
   const faults = faultsIn(schema, node);
   for (const { node: at, kind, message } of faults.filter((fault) => !isExplained(fault, faults))) {
@@ -45,7 +45,22 @@ function salvage<Value>(schema: z.ZodType<Value>, node: JsonNode, faults: Fault[
     if (unwanted.has(node)) return { node };
     node = without(node, unwanted);
   }
-  return { value: schema.parse(node.value), node };
+  return { value: madeExact(schema, node, schema.parse(node.value)), node };
+}
+
+/** Reads a valid node again with exact numbers. A key that takes only plain ones, such as `timeout`, keeps those. */
+function madeExact<Value>(schema: z.ZodType<Value>, node: JsonNode, rounded: Value): Value {
+  const plain = new Set<JsonNode>();
+  for (;;) {
+    const value = exactValueOf(node, plain);
+    if (value === node.value) return rounded;
+    const parsed = schema.safeParse(value);
+    if (parsed.success) return parsed.data;
+    const before = plain.size;
+    for (const issue of parsed.error.issues)
+      for (const fault of faultsOf(issue, issue.path, node)) plain.add(fault.node);
+    if (plain.size === before) return rounded;
+  }
 }
 
 /** A required key is not also reported as missing when it is there, misspelt. */

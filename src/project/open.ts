@@ -2,6 +2,7 @@ import { placeOf, unknownEnvironment } from "../config/config";
 import { connectionSettings } from "../config/connections";
 import { storeLocation } from "../config/signal-store";
 import { drain, type Steps } from "../config/steps";
+import { mergeValues } from "../model/config-values";
 import type { Problem } from "../model/problem";
 import { Refusal } from "../model/refusal";
 import { didYouMean } from "../config/suggest";
@@ -117,7 +118,7 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
     resolve: (name, pairs) => resolveTable(now, slotOf(name), pairs),
     contextOf: (table, pairs) => contextOf(table, pairs, now.scope),
     variables: (table, context, params) =>
-      runVariables(now.scope, { ...(table?.settings ?? looseRendering(now.scope)).params, ...params }, context),
+      runVariables(now.scope, mergeValues((table?.settings ?? looseRendering(now.scope)).params, params), context),
     resolvePath: (written, namedBy) => texts.resolve(written, namedBy),
     readInclude: (path) => now.scope.readInclude(path),
     connectionSettings: (id) => connectionSettings(id, now.scope.config, now.scope.env),

@@ -2,7 +2,7 @@ import { TemplateError } from "./error";
 import { renderTemplate, type RenderOptions } from "./render";
 import { tagsIn } from "./scan";
 import { sketchTemplate, type SketchOptions } from "./sketch";
-import type { TemplateVariables } from "./variables";
+import { isGroup, type TemplateVariables } from "./variables";
 
 /** Stands for the run's day, which most tags need before they reach a fault of their own. */
 const ANY_DAY = "2026-06-15";
@@ -44,7 +44,7 @@ export function certainFault(source: string, options: SketchOptions): Judgement 
 
 /** Without the plain variables, for which a run's pairs may give other values. */
 function beyondContext({ context, variables, ...rest }: TemplateVariables): TemplateVariables {
-  const objects = Object.entries(variables).filter(([, value]) => typeof value === "object");
+  const objects = Object.entries(variables).filter(([, value]) => isGroup(value) || Array.isArray(value));
   return { ...rest, context: { ds: ANY_DAY, ...context }, variables: Object.fromEntries(objects) };
 }
 

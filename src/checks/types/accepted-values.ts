@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineCheck } from "../definition";
+import { exactNumber } from "../exact-keys";
 import { columnKey, typedCheckKeys } from "../keys";
 import { exactValue, literalFor } from "../literal";
 import { probeValues } from "../rows";
@@ -10,7 +11,7 @@ export const acceptedValues = defineCheck({
     ...typedCheckKeys,
     column: columnKey,
     values: z
-      .array(z.union([z.string(), z.number(), z.boolean(), z.null()]))
+      .array(z.union([z.string(), exactNumber, z.boolean(), z.null()]))
       .min(1, "List at least one value.")
       .describe("The values that pass. NULL always does."),
   }),

@@ -1,13 +1,15 @@
 import * as z from "zod";
+import type { ConfigNumber } from "../../model/config-values";
 import { parseTime } from "../../templates/time";
 import type { CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";
+import { exactNumber } from "../exact-keys";
 import { columnKey, nonBlank, requireBounds, typedCheckKeys } from "../keys";
 import { isNumeric, literalFor } from "../literal";
 import { probeValues } from "../rows";
 import type { CheckSyntax } from "../syntax";
 
-const bound = z.union([z.number(), nonBlank]).optional();
+const bound = z.union([exactNumber, nonBlank]).optional();
 
 export const range = defineCheck({
   schema: z
@@ -35,14 +37,14 @@ export const range = defineCheck({
   },
 });
 
-function comparison(column: CheckedColumn, beyond: string, limit: string | number, syntax: CheckSyntax): string {
+function comparison(column: CheckedColumn, beyond: string, limit: string | ConfigNumber, syntax: CheckSyntax): string {
   const { coerce } = syntax;
   // Compared as text, "10" is below "9". A value that is no number, or no time, is in no range.
-  if (coerce && isNumeric(limit)) return `COALESCE(${coerce.number(column.sql)} ${beyond} ${limit}, TRUE)`;
+  if (coerce && isNumeric(limit)) return `COALESCE(${coerce.number(column.sql)} ${beyond} ${String(limit)}, TRUE)`;
   if (coerce && parseTime(String(limit))) {
     return `COALESCE(${coerce.time(column.sql)} ${beyond} ${coerce.time(syntax.string(String(limit)))}, TRUE)`;
   }
-  if (column.kind === "text" && typeof limit === "number") {
+  if (column.kind === "text" && typeof limit !== "string") {
     throw new Error(`The column "${column.name}" holds text, not numbers. Cast it in an "expression" check.`);
   }
   return `${column.sql} ${beyond} ${literalFor(column, limit, syntax)}`;

@@ -3,6 +3,7 @@ import { missingPlaceholder } from "../../checks/placeholders";
 import { isSqlCheck, type CheckSpec } from "../../checks/schema";
 import { placeOf, within, type Written } from "../../config/config";
 import { finding } from "../../config/finding";
+import { mergeValues } from "../../model/config-values";
 import type { PlaceOf, SourceText, TableCheck } from "../table";
 import { taskIds } from "../task-ids";
 import type { Declaration } from "./declaration";
@@ -38,7 +39,7 @@ export function checksOf(
 }
 
 export function checkRendering(spec: CheckSpec, rendering: Rendering): Rendering {
-  return spec.params ? { ...rendering, params: { ...rendering.params, ...spec.params } } : rendering;
+  return spec.params ? { ...rendering, params: mergeValues(rendering.params, spec.params) } : rendering;
 }
 
 /** A closure made inside `checksOf` would keep all of that function's variables alive. */

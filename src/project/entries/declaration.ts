@@ -3,6 +3,7 @@ import { placeOf, type Entry, type Written } from "../../config/config";
 import { unknownConnection } from "../../config/connections";
 import type { EntryKeys } from "../../config/entry-schema";
 import { finding, type Finding } from "../../config/finding";
+import { mergeValues, type ConfigNumber } from "../../model/config-values";
 import { durationSeconds } from "../../model/duration";
 import { isSidecar } from "../files";
 import type { Scope } from "../scope";
@@ -49,7 +50,7 @@ export function declarationFindings(declaration: Declaration, scope: Scope): Fin
   return declaration.entry.findings.concat(conflicts(declaration), ofConnections);
 }
 
-export function contextTemplate(context: Readonly<Record<string, string | number>>): ContextTemplate {
+export function contextTemplate(context: Readonly<Record<string, string | ConfigNumber>>): ContextTemplate {
   return Object.fromEntries(Object.entries(context).map(([key, value]) => [key, String(value)]));
 }
 
@@ -84,7 +85,7 @@ function settingsOf(keys: EntryKeys, entry: Entry, { config, connectionId }: Sco
     partition: keys.partition,
     allowsStrayRows: keys.stray_rows === "allow",
     allowsEmpty: keys.allow_empty ?? false,
-    params: keys.params ? { ...config.params, ...keys.params } : config.params,
+    params: keys.params ? mergeValues(config.params, keys.params) : config.params,
     context: keys.execution_ctx && contextTemplate(keys.execution_ctx),
     maxAgeSeconds: keys.max_age === undefined ? undefined : durationSeconds(keys.max_age),
     poll: keys.poll ?? false,

@@ -1,4 +1,5 @@
 import { placeIn, type Finding } from "../../config/finding";
+import { mergeValues } from "../../model/config-values";
 import type { LooseFile } from "../project";
 import type { Scope } from "../scope";
 import type { Naming } from "../table";
@@ -19,7 +20,12 @@ export function looseNaming(scope: Scope): Naming {
 
 export function looseRendering(scope: Scope): Rendering {
   const { template = true, params } = scope.config.defaults?.keys ?? {};
-  return { scope, template, params: params ? { ...scope.config.params, ...params } : scope.config.params, context: {} };
+  return {
+    scope,
+    template,
+    params: params ? mergeValues(scope.config.params, params) : scope.config.params,
+    context: {},
+  };
 }
 
 export function buildLoose(path: string, scope: Scope): BuiltLoose {

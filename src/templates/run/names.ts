@@ -1,11 +1,12 @@
+import { ExactNumber } from "../../model/config-values";
 import { messageOf } from "../../model/refusal";
 import { airflowMacros, dateVariables, hasLogicalDate, isDateObject } from "../airflow";
 import { Fault } from "../error";
 import type { Budget } from "../limits";
 import { DateTime } from "../values/dates";
 import { GLOBALS } from "../values/globals";
-import { Unknown, type Dict, type Value } from "../values/value";
-import type { TemplateVariables } from "../variables";
+import { float, integer, Unknown, type Dict, type Value } from "../values/value";
+import { isGroup, type TemplateVariables } from "../variables";
 
 /** Part of `params` or `variables`. It is converted only when used, so that an unset secret beside it does no harm. */
 export class Setting {
@@ -15,7 +16,7 @@ export class Setting {
   ) {}
 
   get isObject(): boolean {
-    return typeof this.json === "object" && this.json !== null && !Array.isArray(this.json);
+    return isGroup(this.json);
   }
 
   child(key: string): Setting | undefined {
@@ -99,6 +100,8 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
     const inner = (item: unknown, key: string | number): Value => valueOf(new Setting(item, `${path}.${key}`));
     if (typeof json === "string") return textValue(json, path, given.resolve, options);
     if (typeof json === "number" || typeof json === "bigint" || typeof json === "boolean") return json;
+    if (json instanceof ExactNumber)
+      return json.isInteger ? integer(BigInt(json.written)) : float(Number(json.written));
     if (json instanceof Date) return new DateTime({ epochMs: json.getTime(), offsetMinutes: 0 });
     if (Array.isArray(json)) return json.map(inner);
     if (typeof json !== "object" || json === null) return null;
