@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import type { Link, Locks, Statement } from "../../../model/driver";
 import type { Rows } from "../../../model/session";
 import type { Target } from "./login";
-import { openWire } from "./wire";
+import { processOf, requireOwnProcess } from "./pooler";
+import { MAY_RESET, restoring, SET_AT_LOGIN, settingsAskedFor } from "./settings";
+import { openWire, type Wire } from "./wire";
 
 /** DISCARD ALL, but for the advisory locks. */
 const RESET = `RESET ALL; SET SESSION AUTHORIZATION DEFAULT; CLOSE ALL; DEALLOCATE ALL; UNLISTEN *;
@@ -20,12 +22,33 @@ const CATALOG = `
     AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
   ORDER BY 1, 2, a.attnum`;
 
+const SIDE_CONNECT_MS = 10_000;
+
 export async function connectLink(config: Target, signal: AbortSignal): Promise<Link> {
   const wire = await openWire(config, signal);
   let isUsed = false;
+  let serverProcess = wire.processId;
+  /** Sets what the login asked for and the server did not get, as behind a pooler. */
+  let restore: readonly string[] = [];
+
+  async function onTheSide<T>(work: (side: Wire) => Promise<T>): Promise<T> {
+    const side = await openWire(config, AbortSignal.timeout(SIDE_CONNECT_MS));
+    return work(side).finally(() => side.close());
+  }
+
+  async function prepare(): Promise<void> {
+    serverProcess = await processOf(wire);
+    const isPooled = serverProcess !== wire.processId;
+    if (isPooled) await onTheSide((side) => requireOwnProcess(wire, serverProcess, side));
+    const arrived = (await wire.send({ sql: SET_AT_LOGIN, maxRows: Infinity })).rows.flat();
+    restore = restoring(new Map([...settingsAskedFor(config)].filter(([name]) => !arrived.includes(name))));
+    // A pooler need not have cleaned up after its last client.
+    isUsed = isPooled;
+    await resetAnd(...(isPooled ? [] : restore));
+  }
 
   async function resetAnd(...more: string[]): Promise<void> {
-    const commands = [...(wire.status() === "I" ? [] : ["ROLLBACK"]), ...(isUsed ? [RESET] : []), ...more];
+    const commands = [...(wire.status() === "I" ? [] : ["ROLLBACK"]), ...(isUsed ? [RESET, ...restore] : []), ...more];
     if (commands.length > 0) await wire.send({ sql: commands.join(";") });
     isUsed = false;
   }
@@ -41,10 +64,9 @@ export async function connectLink(config: Target, signal: AbortSignal): Promise<
   }
 
   /** A failed transaction answers nothing, so another session looks for it. */
-  async function lookAtLocks(sqlFor: (pid: string) => string): Promise<Rows> {
-    if (wire.status() !== "E") return wire.send({ sql: sqlFor("pg_catalog.pg_backend_pid()"), maxRows: Infinity });
-    const witness = await openWire(config, AbortSignal.timeout(10_000));
-    return witness.send({ sql: sqlFor(String(wire.processId)), maxRows: Infinity }).finally(() => witness.close());
+  function lookAtLocks(sql: string): Promise<Rows> {
+    const look = (through: Wire): Promise<Rows> => through.send({ sql, maxRows: Infinity });
+    return wire.status() === "E" ? onTheSide(look) : look(wire);
   }
 
   const locks: Locks = {
@@ -59,8 +81,8 @@ export async function connectLink(config: Target, signal: AbortSignal): Promise<
     },
     async areHeld(tables) {
       const { rows } = await lookAtLocks(
-        (pid) => `SELECT classid, objid FROM pg_catalog.pg_locks
-          WHERE pid = ${pid} AND locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted`,
+        `SELECT classid, objid FROM pg_catalog.pg_locks
+          WHERE pid = ${serverProcess} AND locktype = 'advisory' AND objsubid = 2 AND mode = 'ExclusiveLock' AND granted`,
       );
       const held = new Set(rows.map((key) => key.join(", ")));
       return tables.every((table) => held.has(lockKey(table)));
@@ -69,15 +91,19 @@ export async function connectLink(config: Target, signal: AbortSignal): Promise<
 
   return {
     isAlive: wire.isAlive,
-    run(statement) {
+    prepare,
+    async run(statement) {
       isUsed = true;
-      return statement.readOnly && wire.status() === "T" ? underSavepoint(statement) : wire.send(statement);
+      const isGuarded = statement.readOnly && wire.status() === "T";
+      const result = await (isGuarded ? underSavepoint(statement) : wire.send(statement));
+      if (restore.length > 0 && MAY_RESET.test(statement.sql)) await wire.send({ sql: restore.join(";") });
+      return result;
     },
     cancel: wire.cancel,
     catalog: async (fetch) => (await fetch(CATALOG, Infinity)).rows,
     inTransaction: () => Promise.resolve(wire.status() !== "I"),
     reset: () => resetAnd(),
-    forgetSettings: async () => void (await wire.send({ sql: FORGET })),
+    forgetSettings: async () => void (await wire.send({ sql: [FORGET, ...restore].join(";") })),
     recycle: () => resetAnd("SELECT pg_catalog.pg_advisory_unlock_all()"),
     locks,
     close: wire.close,

@@ -1,5 +1,6 @@
 import type { Client, ClientConfig } from "pg";
 import { LoginRefused } from "../../../model/driver";
+import { messageOf } from "../../../model/refusal";
 
 export interface Target extends Omit<ClientConfig, "password"> {
   readonly password?: string;
@@ -7,7 +8,20 @@ export interface Target extends Omit<ClientConfig, "password"> {
   readonly requiresBinding: boolean;
 }
 
+/** PgBouncer's answer to `options`, unless it is set to ignore them. */
+const OPTIONS_REFUSED = /unsupported (options )?startup parameter/i;
+
+/** What a pooler will not take with the login is set afterwards. */
 export async function logIn(PgClient: typeof Client, target: Target, signal: AbortSignal): Promise<Client> {
+  try {
+    return await logInOnce(PgClient, target, signal);
+  } catch (error) {
+    if (!OPTIONS_REFUSED.test(messageOf(error))) throw error;
+    return logInOnce(PgClient, { ...target, options: undefined }, signal);
+  }
+}
+
+async function logInOnce(PgClient: typeof Client, target: Target, signal: AbortSignal): Promise<Client> {
   let isBound = false;
 
   function insistOnBinding(): void {
@@ -25,6 +39,8 @@ export async function logIn(PgClient: typeof Client, target: Target, signal: Abo
   client.connection.on("authenticationSASL", ({ mechanisms }: { mechanisms: string[] }) => {
     isBound = !!target.ssl && mechanisms.includes("SCRAM-SHA-256-PLUS");
   });
+  // pg would fill a gap with this process's PGOPTIONS.
+  (client as Client & { connectionParameters: ClientConfig }).connectionParameters.options = target.options;
   const destroy = (): void => void client.connection.stream.destroy();
   signal.throwIfAborted();
   signal.addEventListener("abort", destroy);
