@@ -5,6 +5,7 @@ import tseslint from "typescript-eslint";
 /** A folder of `src` imports only folders before it. */
 const LAYERS = [
   "model",
+  "secrets",
   "sql",
   "templates",
   "lineage",

@@ -8,13 +8,17 @@ export function hasReference(text: string): boolean {
   return text.includes("${env:");
 }
 
+export function referencesIn(text: string): string[] {
+  return [...text.matchAll(REFERENCE)].map((match) => match[1]!);
+}
+
 /** Fills in each `${env:NAME}` that is set, and leaves the rest as written. */
 export function fillKnown(text: string, env: Env): string {
   return text.replace(REFERENCE, (reference, name: string) => valueOf(name, env) ?? reference);
 }
 
 export function firstUnset(text: string, env: Env): string | undefined {
-  return [...text.matchAll(REFERENCE)].map((match) => match[1]!).find((name) => valueOf(name, env) === undefined);
+  return referencesIn(text).find((name) => valueOf(name, env) === undefined);
 }
 
 /** `user` names what needs the value, such as `The connection "warehouse"`. */

@@ -4,8 +4,9 @@ import { LoginRefused, type Database, type Link } from "../model/driver";
 import type { Account } from "../model/editor-channel";
 import { messageOf } from "../model/refusal";
 import { EngineError } from "../model/session";
+import { createMask } from "../secrets/mask";
+import { credentialsOf } from "../secrets/passwords";
 import { unlessAborted } from "../wire/abort";
-import { redact, secretsOf } from "../wire/secrets";
 
 const CONNECT_TIMEOUT_SECONDS = 10;
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -22,15 +23,15 @@ export interface Login {
 export function createLogin(database: Database, askPassword: AskPassword | undefined): Login {
   const { settings, account, identity } = database;
   const timeoutSeconds = connectTimeout(database);
-  const secrets = secretsOf(settings);
+  const credentials = credentialsOf(settings);
   let password = settings.password;
   let answer: Promise<void> | undefined;
 
-  const describe = (error: unknown): string => redact(causeOf(error), secrets);
+  const describe = (error: unknown): string => createMask({ credentials })(causeOf(error));
 
   async function ask(whose: Account): Promise<void> {
     password = await askPassword?.(whose);
-    if (password) secrets.push(password);
+    if (password) credentials.push(password);
   }
 
   async function connectAsking(signal: AbortSignal | undefined): Promise<Link> {

@@ -12,6 +12,8 @@ export interface EngineDefinition extends CheckEngine {
   readonly schemes: readonly string[];
   /** What it takes in `options`, or in its URL's query. Name a secret so that `isSecretOption` knows it. */
   readonly options: readonly string[];
+  /** Where its own clients look for a password, as we do. */
+  readonly passwordVariable?: string;
   /** The keys that the editor asks for. */
   readonly fields: readonly FieldKey[];
   /** A session always has a database, also when the settings name none. */

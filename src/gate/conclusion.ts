@@ -3,6 +3,7 @@ import type { TablePlan } from "../model/plan";
 import { addHistory, putLastRun } from "../signals/history";
 import { stored } from "../signals/signal-rows";
 import { Halt } from "./halt";
+import { maskedMessage } from "./masking";
 import type { Gate, Passage } from "./passage";
 import { haltedUpstream } from "./steps/wait";
 import { endingFor, signalKeyOf, TaskLog } from "./task-log";
@@ -65,7 +66,7 @@ async function record({ gate, plan, tasks }: Passage, { status, reason = "" }: C
   await gate.store
     .write(async (sql) => {
       await putLastRun(sql, plan, status);
-      await addHistory(sql, stored(plan), status, reason);
+      await addHistory(sql, stored(plan), status, maskedMessage(plan, reason));
     })
     // Only a note is lost, and the failure that the user must hear of is in the result.
     .catch(() => undefined);

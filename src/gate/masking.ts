@@ -1,37 +1,63 @@
 import type { RunEvent, TableResult, TaskResult } from "../model/event";
+import type { TablePlan } from "../model/plan";
+import type { Masks } from "../model/secrets";
 import type { Rows } from "../model/session";
+import { describeKey, signalId, type SignalKey } from "../model/signal";
 
 export interface Masking {
-  text(text: string): string;
-  rows(rows: Rows): Rows;
   event(event: RunEvent): RunEvent;
   result(result: TableResult): TableResult;
 }
 
-/** Hides secrets that templates put into SQL or commands, wherever a report might repeat them. */
-export function masking(secrets: readonly string[]): Masking {
-  const longestFirst = secrets.filter(Boolean).sort((one, other) => other.length - one.length);
-  const mask = (text: string): string =>
-    longestFirst.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
-  const rows = (found: Rows): Rows => ({
-    ...found,
-    rows: found.rows.map((row) => row.map((value) => (typeof value === "string" ? mask(value) : value))),
-  });
-  const task = (result: TaskResult): TaskResult => ({
-    ...result,
-    sql: result.sql && mask(result.sql),
-    error: result.error && mask(result.error),
-    sample: result.sample && rows(result.sample),
-  });
-  const result = (table: TableResult): TableResult => ({ ...table, tasks: table.tasks.map(task) });
+/** Passes all that a run reports through the masks of the table that it is about. */
+export function masking(plans: readonly TablePlan[]): Masking {
+  const byId = new Map(plans.map((plan) => [signalId(plan), plan]));
+  const planOf = (key: SignalKey): TablePlan =>
+    byId.get(signalId(key)) ?? plans.find(({ table }) => table === key.table) ?? plans[0]!;
+  // A task's result is reported by itself, and again with its table's.
+  const masked = new WeakMap<TaskResult, TaskResult>();
+  const task = (plan: TablePlan, result: TaskResult): TaskResult => {
+    if (!masked.has(result)) masked.set(result, maskedTask(plan, result));
+    return masked.get(result)!;
+  };
+  const result = (table: TableResult): TableResult => {
+    const plan = planOf(table);
+    const reason = table.reason && maskedMessage(plan, table.reason);
+    return { ...table, ...(reason && { reason }), tasks: table.tasks.map((one) => task(plan, one)) };
+  };
   return {
-    text: mask,
-    rows,
     result,
     event(event) {
-      if (event.type === "output") return { ...event, text: mask(event.text) };
-      if (event.type === "task-ended") return { ...event, result: task(event.result) };
-      return event.type === "table-ended" ? { ...event, result: result(event.result) } : event;
+      if (event.type === "table-ended") return { ...event, result: result(event.result) };
+      if (event.type === "task-ended") return { ...event, result: task(planOf(event.key), event.result) };
+      if (event.type === "notice") return { ...event, message: maskedMessage(planOf(event.key), event.message) };
+      if (event.type !== "output") return event;
+      const { masks, write } = planOf(event.key);
+      return { ...event, text: masks.output(event.text, write?.taskId) };
     },
+  };
+}
+
+/** A context names a signal, so it stays as readable as a table's name. */
+export function maskedMessage(plan: TablePlan, text: string, taskId?: string): string {
+  return plan.masks.message(text, taskId, () => [plan, ...plan.sensors].map(describeKey));
+}
+
+/** The values stay as they are. An engine may name a column by its SQL, though. */
+export function withMaskedHeadings<Found extends Rows>(found: Found, masks: Masks, taskId?: string): Found {
+  const heading = (name: string): string => (/^\w+$/.test(name) ? name : masks.sql(name, taskId));
+  return { ...found, columns: found.columns.map((column) => ({ ...column, name: heading(column.name) })) };
+}
+
+function maskedTask(plan: TablePlan, task: TaskResult): TaskResult {
+  const { id, step, sql, error, details, sample } = task;
+  // A later step may still fail over what the write held.
+  const about = step === "write" || step === "check" ? id : undefined;
+  return {
+    ...task,
+    ...(sql && { sql: plan.masks.sql(sql, about) }),
+    ...(error && { error: maskedMessage(plan, error, about) }),
+    ...(details && { details: maskedMessage(plan, details, about) }),
+    ...(sample && { sample: withMaskedHeadings(sample, plan.masks, about) }),
   };
 }

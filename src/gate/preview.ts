@@ -3,11 +3,11 @@ import { EngineError, type Rows } from "../model/session";
 import { placed } from "../project/plan/selection";
 import { planPreview, type PreviewRequest } from "../project/preview";
 import type { Project } from "../project/project";
-import { masking } from "./masking";
+import { withMaskedHeadings } from "./masking";
 import { onConnection, type SessionOptions } from "./on-connection";
 
 export interface Preview extends Rows {
-  /** The query as the engine got it. */
+  /** The query, as it may be shown. */
   readonly sql: string;
 }
 
@@ -18,15 +18,15 @@ export function preview(
 ): Promise<Preview> {
   const { signal, limit } = request;
   const plan = planPreview(project, request);
-  const mask = masking(plan.secrets);
+  const { masks } = plan;
   return onConnection(project, plan.connectionId, request, async (session) => {
     try {
       for (const sql of plan.setUp) await session.execute(sql, { signal });
       const found = await session.query(plan.sql, { maxRows: limit, readOnly: true, signal });
-      return { ...mask.rows(found), sql: mask.text(plan.sql) };
+      return { ...withMaskedHeadings(found, masks), sql: masks.sql(plan.sql) };
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      throw new Refusal("project", placed(project, plan.place(error.offset), mask.text(error.message)));
+      throw new Refusal("project", placed(project, plan.place(error.offset), masks.message(error.message)));
     }
   });
 }

@@ -35,7 +35,7 @@ export type Resources = Pick<Gate, "store" | "connection" | "env">;
 /** Rejects with a Refusal only while nothing has run; after that, whatever happens is in the results. */
 export async function runPlan(plan: RunPlan, resources: Resources, options: RunOptions): Promise<TableResult[]> {
   const { mode } = options;
-  const mask = masking(plan.secrets ?? []);
+  const mask = masking(plan.stages.flat());
   const gate = openGate(resources, { ...options, onEvent: (event) => options.onEvent?.(mask.event(event)) });
   const route = routeFor(mode);
   const stages = plan.stages.map((stage) => inLineageOrder(stage.map((table) => planFor(mode, table))));

@@ -3,6 +3,8 @@ import type { SessionState } from "../lineage/script-lineage";
 import { analyseScript } from "../lineage/tables";
 import type { Place, Span } from "../model/text";
 import type { Project, ScriptAnalysis } from "../project/project";
+import { withReferences } from "../secrets/references";
+import { isWithin } from "../secrets/spellings";
 import type { Rendered } from "../templates/render";
 import { withoutHoles } from "../templates/sketch";
 
@@ -60,4 +62,14 @@ export function placeWritten({ script, rendered }: Variant, span: Span): Place {
 /** Rendered SQL for its author to read, with the tags of unknown values put back. */
 export function readable({ script }: Variant, renderedText: string): string {
   return withoutHoles(renderedText, script.source.text, script.lineage.sketch);
+}
+
+/** A part of the rendered SQL, with `${env:NAME}` for each such value that is not in a table's name. */
+export function withoutSecrets({ rendered, tree }: Variant, { start, end }: Span): string {
+  const spans = rendered.fromEnv.filter((span) => span.start < end && start < span.end);
+  const names = spans.length > 0 ? [...tree.bindings.values()].map(({ mention }) => mention.span) : [];
+  const moved = spans
+    .filter((span) => !isWithin(span, names))
+    .map((span) => ({ ...span, start: Math.max(0, span.start - start), end: span.end - start }));
+  return withReferences(tree.text.slice(start, end), moved, []);
 }

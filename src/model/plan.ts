@@ -1,6 +1,7 @@
 import type { IsolatingBackend } from "./backend";
 import type { RunnableCheck } from "./check";
 import type { ExecutionContext } from "./context";
+import type { Masks } from "./secrets";
 import type { Session } from "./session";
 import type { CascadePolicy, SignalKey } from "./signal";
 import type { FilePosition } from "./text";
@@ -36,6 +37,7 @@ export interface TablePlan extends WrittenTable {
   readonly timeoutSeconds?: number;
   /** What the user should hear before the table runs. */
   readonly notices: readonly string[];
+  readonly masks: Masks;
 }
 
 export interface WrittenTable extends SignalKey {
@@ -92,6 +94,4 @@ export interface CheckPlan {
 /** Stages run one after the other. Within one, tables run in lineage order, independent ones side by side. */
 export interface RunPlan {
   readonly stages: readonly (readonly TablePlan[])[];
-  /** Values that templates put into SQL or commands, and that no report may show. */
-  readonly secrets?: readonly string[];
 }

@@ -16,6 +16,7 @@ import { definitionOf, downstreamOf, filesMentioning, namingAlike, readsOf, slot
 import { allProblems, problemsIn, problemsOf, severityOf } from "./problems";
 import type { Change, LooseFile, Project } from "./project";
 import { resolveTable } from "./resolve";
+import { secretsOf } from "./secrets";
 import { takeSnapshot, type Inputs, type ProjectOptions, type Snapshot } from "./snapshot";
 import type { ProjectTable } from "./table";
 import { createTexts } from "./texts";
@@ -121,6 +122,7 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
       runVariables(now.scope, mergeValues((table?.settings ?? looseRendering(now.scope)).params, params), context),
     resolvePath: (written, namedBy) => texts.resolve(written, namedBy),
     readInclude: (path) => now.scope.readInclude(path),
+    secrets: () => secretsOf(now),
     connectionSettings: (id) => connectionSettings(id, now.scope.config, now.scope.env),
     storeLocation: () => storeLocation(now.scope.config, now.environment, now.scope.env),
 

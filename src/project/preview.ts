@@ -6,10 +6,11 @@ import { analyseScript } from "../lineage/tables";
 import type { ExecutionContext } from "../model/context";
 import { isRange } from "../model/range";
 import { Refusal } from "../model/refusal";
+import type { Masks } from "../model/secrets";
 import type { Place } from "../model/text";
 import { displayName } from "../sql/names";
+import { masksFor } from "./plan/masks";
 import { contextFor, rendererFor, type RenderedText } from "./plan/rendering";
-import { secretsOf } from "./plan/secrets";
 import { placed, refuseOnProblems, tableNamed } from "./plan/selection";
 import type { Project } from "./project";
 import type { ProjectTable, SourceText } from "./table";
@@ -28,7 +29,7 @@ export interface PreviewPlan {
   readonly sql: string;
   /** Where an offset of `sql` came from, or where the query starts if that cannot be told. */
   place(offset: number | undefined): Place;
-  readonly secrets: readonly string[];
+  readonly masks: Masks;
 }
 
 interface Script {
@@ -66,7 +67,11 @@ export function planPreview(project: Project, { subject, cte, context: pairs = {
       .flatMap((earlier) => schemaChoices(earlier, earlier === script ? query.span.start : Infinity)),
     sql: query.sql,
     place: (offset) => placeOf(query, offset, rendered),
-    secrets: secretsOf(project, table ? [table] : []),
+    masks: masksFor(
+      project,
+      table,
+      scripts.map((one) => one.rendered),
+    ),
   };
 }
 

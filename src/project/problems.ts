@@ -4,6 +4,7 @@ import { buildLoose } from "./entries/loose-file";
 import { CONFIG_FILE, isSidecar } from "./files";
 import type { Slot } from "./graph/catalog";
 import { findingsOf } from "./graph/links";
+import { secretsOf } from "./secrets";
 import type { Snapshot } from "./snapshot";
 
 export function severityOf({ scope }: Snapshot, code: ProblemCode): Severity | "off" {
@@ -51,7 +52,8 @@ function rated(snapshot: Snapshot, findings: readonly Finding[], table?: string)
   const problems: Problem[] = [];
   for (const { code, file, span, message } of findings) {
     const severity = severityOf(snapshot, code);
-    if (severity !== "off") problems.push({ code, severity, file, span, message, table });
+    if (severity !== "off")
+      problems.push({ code, severity, file, span, message: secretsOf(snapshot).mask(message), table });
   }
   return problems;
 }

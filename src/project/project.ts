@@ -8,6 +8,7 @@ import type { FilePosition, Place } from "../model/text";
 import type { TableName } from "../sql/names";
 import type { TemplateVariables } from "../templates/variables";
 import type { Omission } from "./files";
+import type { ProjectSecrets } from "./secrets";
 import type { Lineage, Links, Naming, ProjectTable, Read, SourceText, Values } from "./table";
 
 /** A SQL file that no entry names. */
@@ -120,6 +121,7 @@ export interface Project {
   readonly readInclude: (path: string) => string | undefined;
   /** The process's variables over those of `.env`. */
   readonly env: Readonly<Record<string, string | undefined>>;
+  secrets(): ProjectSecrets;
   /** Throws a Refusal for an unknown connection or a variable that is not set. */
   connectionSettings(id: string): ConnectionSettings;
   storeLocation(): StoreLocation;

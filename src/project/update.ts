@@ -7,6 +7,7 @@ import type { Slot } from "./graph/catalog";
 import { applyEdits, fitsSlot, type Edits } from "./graph/edit";
 import { findingsOf } from "./graph/links";
 import type { Change } from "./project";
+import { forgetSecrets } from "./secrets";
 import { sidecarEntry, takeSnapshot, type Inputs, type Snapshot } from "./snapshot";
 
 type Reach = "none" | "file" | "everything";
@@ -35,6 +36,7 @@ export function* update(
     const written = writtenKeys(snapshot, edits);
     const { files, graph } = yield* applyEdits(snapshot.graph, edits);
     snapshot.columns.forget(written);
+    if (changed.some(isSidecar)) forgetSecrets(snapshot);
     return { snapshot, change: { files: [...new Set([...changed, ...files])], graph } };
   }
   const fresh = yield* takeSnapshot(inputs, snapshot);

@@ -1,3 +1,4 @@
+import type { EnvSpan } from "../model/secrets";
 import type { Place, Span } from "../model/text";
 import { checkOutputSize } from "./limits";
 import type { Template } from "./syntax/parse";
@@ -10,6 +11,7 @@ export interface SourceMap {
   locateInSource(span: Span): Span;
   /** Where an offset of the source first shows in the text, if it does. */
   offsetOf(sourceOffset: number): number | undefined;
+  readonly fromEnv: readonly EnvSpan[];
 }
 
 interface Origin extends Place {
@@ -26,6 +28,7 @@ export interface Output {
   readonly source: Template;
   /** False for text that becomes a value, such as a macro's. */
   readonly isMapped: boolean;
+  readonly fromEnv: EnvSpan[];
   write(text: string, origin: Origin): void;
   aside(): Output;
   text(): string;
@@ -34,10 +37,12 @@ export interface Output {
 
 export function createOutput(source: Template, isMapped = true): Output {
   const segments: Segment[] = [];
+  const fromEnv: EnvSpan[] = [];
   let text = "";
   return {
     source,
     isMapped,
+    fromEnv,
     write(piece, origin) {
       const start = text.length;
       checkOutputSize(start + piece.length, source.source.length);
@@ -46,15 +51,20 @@ export function createOutput(source: Template, isMapped = true): Output {
     },
     aside: () => createOutput(source, false),
     text: () => text,
-    map: () => segmentMap(segments, source.file),
+    map: () => ({ ...segmentMap(segments, source.file), fromEnv }),
   };
 }
 
 export function identityMap(file: string): SourceMap {
-  return { locate: (span) => ({ file, span }), locateInSource: (span) => span, offsetOf: (offset) => offset };
+  return {
+    locate: (span) => ({ file, span }),
+    locateInSource: (span) => span,
+    offsetOf: (offset) => offset,
+    fromEnv: [],
+  };
 }
 
-function segmentMap(segments: readonly Segment[], file: string): SourceMap {
+function segmentMap(segments: readonly Segment[], file: string): Omit<SourceMap, "fromEnv"> {
   const ends = (span: Span): [Origin, Origin] => [
     narrowed(segmentAt(segments, span.start), span, file),
     narrowed(segmentAt(segments, Math.max(span.start, span.end - 1)), span, file),

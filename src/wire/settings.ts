@@ -9,7 +9,3 @@ export function portNumber(id: string, port: string | number | undefined): numbe
 export function invalidConnection(id: string, cause: string): Refusal {
   return new Refusal("project", `The connection "${id}" is not valid: ${cause}.`);
 }
-
-export function isSecretOption(name: string): boolean {
-  return /(password|passphrase|secret|token|_key)$/.test(name);
-}

@@ -19,16 +19,17 @@ function project(sql: string) {
   return root;
 }
 
-test("it shows the query that feeds the write, or a CTE, rendered and with no secret, and writes nothing", async () => {
+test("it shows the query that feeds the write, or a CTE, with no secret in its SQL and its rows unaltered, and writes nothing", async () => {
   const root = project(JOB);
-  const { json, stdout } = await tollkeeperJson(root, ["preview", "out", "--ctx", "floor=1", "--limit", "1"]);
+  const { json } = await tollkeeperJson(root, ["preview", "out", "--ctx", "floor=1", "--limit", "1"]);
   expect(json).toMatchObject({
     columns: ["tens", "token"],
-    rows: [[20, "***"]],
+    rows: [[20, "hunter22"]],
     truncated: true,
     kinds: ["number", "text"],
   });
-  expect(stdout).not.toContain("hunter22");
+  expect(json.sql).toMatch(/\$\{env:\w+\}/);
+  expect(json.sql).not.toContain("hunter22");
   const cte = await tollkeeper(root, ["preview", "job.sql", "--cte", "big", "--ctx", "floor=1"]);
   expect(cte.stdout).toBe("n\n2\n3\n2 rows\n");
   expect(querySqlite(root, "SELECT n FROM out")).toEqual([{ n: "kept" }]);

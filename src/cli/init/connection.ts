@@ -1,10 +1,17 @@
 import { settingName, splitUrl, spreadUrl, URL_HINT } from "../../config/connection-url";
 import { fill, hasReference, type Env } from "../../config/env";
 import type { ConnectionKeys } from "../../config/schema";
-import { BUILT_IN_ENGINE, engineOfScheme, ENGINES, isFileEngine, type ServerEngine } from "../../engines/registry";
-import { isSecretOption } from "../../wire/settings";
+import {
+  BUILT_IN_ENGINE,
+  engineNamed,
+  engineOfScheme,
+  ENGINES,
+  isFileEngine,
+  type ServerEngine,
+} from "../../engines/registry";
 import type { ConnectionSettings, Engine } from "../../model/connection";
 import { Refusal } from "../../model/refusal";
+import { isSecretOption } from "../../secrets/passwords";
 
 export interface NewConnection {
   readonly keys: ConnectionKeys;
@@ -13,12 +20,6 @@ export interface NewConnection {
 }
 
 const PASSWORD_IN_LOGIN = /^(.*?:\/\/[^:/?]*):[^/?]*@/s;
-
-/** Those that the engines' own clients read, so they may be set already. */
-const USUAL_VARIABLES: Readonly<Record<string, string>> = {
-  POSTGRES_PASSWORD: "PGPASSWORD",
-  MYSQL_PASSWORD: "MYSQL_PWD",
-};
 
 /** No message repeats the URL, which may hold a password. */
 export function connectionFor(url: string | undefined, env: Env): NewConnection {
@@ -33,8 +34,9 @@ export function connectionFor(url: string | undefined, env: Env): NewConnection 
   const variables: string[] = [];
   const references = secrets.map(([name, value]) => {
     if (/^\$\{env:\w+\}$/.test(value!)) return [name, value!] as const;
-    const variable = `${type}_${name}`.toUpperCase();
-    variables.push(USUAL_VARIABLES[variable] ?? variable);
+    // The variable that the engine's own clients read may be set already.
+    const usual = name === "password" ? engineNamed(type).passwordVariable : undefined;
+    variables.push(usual ?? `${type}_${name}`.toUpperCase());
     return [name, `\${env:${variables.at(-1)}}`] as const;
   });
   const { password: reference, ...secretOptions } = Object.fromEntries(references);

@@ -31,6 +31,7 @@ export const postgres: EngineDefinition = {
   title: "PostgreSQL",
   schemes: ["postgres", "postgresql"],
   options: [...TLS_OPTIONS, "connect_timeout", "application_name", "options", "channel_binding"],
+  passwordVariable: "PGPASSWORD",
   fields: ["host", "port", "user", "database", "schema"],
   // PGDATABASE or the user's name may choose it.
   impliesDatabase: true,

@@ -9,6 +9,7 @@ import { revoke } from "../../signals/revocation";
 import { findSignal, stored } from "../../signals/signal-rows";
 import { stillCurrent } from "../attempt";
 import { decide, Halt } from "../halt";
+import { maskedMessage } from "../masking";
 import type { Passage } from "../passage";
 import type { Ending } from "../task-log";
 import { withTimeout } from "../time";
@@ -49,7 +50,8 @@ async function checkOn(
   for (const planned of checks) {
     tasks.start(planned.taskId);
     const ending = await evaluate(planned, checker, target, plan.timeoutSeconds);
-    const result = { name: planned.check.name, outcome: ending.status, details: ending.details ?? "errored" };
+    const details = maskedMessage(plan, ending.details ?? "errored", planned.taskId);
+    const result = { name: planned.check.name, outcome: ending.status, details };
     // A lost connection says nothing about the data, so it must not cost an audited table its signal.
     const isAboutData = ending.status !== "errored" || (await checker.session.holdsLocks());
     if (attempt) await record(passage, attempt, result, isAboutData);

@@ -2,7 +2,7 @@ import type { Steps } from "../../config/steps";
 import { tokenizeLeniently } from "../../sql/tokens/tokenize";
 import type { Codebase } from "../codebase";
 import { identityOf } from "../tables";
-import { placeInSource, readable } from "../variants";
+import { placeInSource, readable, withoutSecrets } from "../variants";
 import { inputsOf, scriptsWriting, writtenAs, type Column, type Computed } from "./column";
 import { isSameName, learnColumns } from "./schema";
 
@@ -82,7 +82,7 @@ function changesValue(column: Computed): boolean {
 /** On one line, so without the comments that would swallow the rest of it. */
 function expressionOf({ hop: { expression }, variant }: Computed): string | undefined {
   if (!expression) return undefined;
-  const tokens = tokenizeLeniently(variant.tree.text.slice(expression.start, expression.end), variant.tree.dialect);
+  const tokens = tokenizeLeniently(withoutSecrets(variant, expression), variant.tree.dialect);
   let text = "";
   for (let index = 0; index < tokens.count; index++) {
     const isTight =

@@ -4,6 +4,7 @@ import type { TableResult } from "../../model/event";
 import type { TablePlan } from "../../model/plan";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
+import type { TracedText } from "../../model/secrets";
 import { planRun } from "../../project/plan/run-plan";
 import type { Project } from "../../project/project";
 import { BaseBackend, SqlPassthroughBackend } from "../backends";
@@ -28,9 +29,9 @@ export async function runTables(
   refuseOnErrors(project);
   const optionsOf = new Map(project.tables().map(({ name }, index) => [name, tables[index]!]));
   const plan = withoutConfigPlaces(() => {
-    const { stages, secrets } = planRun(project, { context });
+    const { stages } = planRun(project, { context });
     const complete = (table: TablePlan): TablePlan => withOwnCode(table, optionsOf.get(table.table)!, project);
-    return { secrets, stages: stages.map((stage) => stage.map(complete)) };
+    return { stages: stages.map((stage) => stage.map(complete)) };
   });
   return runOnProject(project, plan, { ...options, mode }).catch(throwWithoutFlags);
 }
@@ -51,11 +52,12 @@ export async function obtainConsent(table: TaskGroupOptions, { confirm }: RunOpt
 function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Project): TablePlan {
   const { operator, backend, strategies = strategyRegistry } = options;
   let { write } = plan;
+  const texts: TracedText[] = [];
   if (write && backend instanceof BaseBackend && !(backend instanceof SqlPassthroughBackend)) {
     write = withOwnBackend(write, backend, plan, project);
   }
   if (write && operator)
-    write = withStrategy(write, operator, strategies, { project, plan, pairs: plan.runContexts[0]! });
+    write = withStrategy(write, operator, strategies, { project, plan, pairs: plan.runContexts[0]!, texts });
   const checks = plan.checks.map((planned, index) => {
     const check = options.checks![index];
     return {
@@ -63,7 +65,7 @@ function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Projec
       check: check instanceof BaseCheck ? ownCheck(check, plan.context) : planned.check,
     };
   });
-  return { ...plan, write, checks };
+  return { ...plan, write, checks, masks: plan.masks.including(texts) };
 }
 
 function requireCompatible(tables: readonly TaskGroupOptions[]): void {

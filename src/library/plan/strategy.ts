@@ -1,6 +1,7 @@
 import type { ExecutionContext } from "../../model/context";
 import type { Operation, TablePlan, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
+import type { TracedText } from "../../model/secrets";
 import { commandLine } from "../../project/plan/command-line";
 import { rendererFor } from "../../project/plan/rendering";
 import type { Project } from "../../project/project";
@@ -13,6 +14,8 @@ export interface Planned {
   readonly plan: TablePlan;
   /** What templates get. */
   readonly pairs: ExecutionContext;
+  /** Takes what is rendered, for the plan's masks. */
+  readonly texts: TracedText[];
 }
 
 /** The write as the operator carries it out, between its strategy's `redirect` and `restore`. */
@@ -56,7 +59,7 @@ export function withStrategy(
   return { ...write, operation: { kind: "strategy", original, redirecting } };
 }
 
-function operationOf(operator: Operator, ofSql: Operation, { project, plan, pairs }: Planned): Operation {
+function operationOf(operator: Operator, ofSql: Operation, { project, plan, pairs, texts }: Planned): Operation {
   if (operator instanceof BaseOperator) {
     return {
       kind: "function",
@@ -68,7 +71,9 @@ function operationOf(operator: Operator, ofSql: Operation, { project, plan, pair
   }
   if (!(operator instanceof CommandOperator)) return ofSql;
   const table = project.table(plan.table)!;
-  const render = rendererFor(project, table, { ...pairs, ...plan.context });
+  const render = rendererFor(project, table, { ...pairs, ...plan.context }, (text) =>
+    texts.push({ ...text, taskId: table.ids.write }),
+  );
   const argv = commandLine(operator.command, render, () => table.placeOf());
   return { kind: "command", directory: project.root, argv };
 }

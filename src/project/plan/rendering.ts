@@ -1,6 +1,7 @@
 import type { ExecutionContext } from "../../model/context";
 import { guardingValues } from "../../model/placeholders";
 import { Refusal } from "../../model/refusal";
+import type { TracedText } from "../../model/secrets";
 import type { Place, Span } from "../../model/text";
 import { pairDefining } from "../../templates/airflow";
 import { TemplateError } from "../../templates/error";
@@ -10,8 +11,7 @@ import type { Project } from "../project";
 import type { ProjectTable, SourceText, Values } from "../table";
 import { placed } from "./selection";
 
-export interface RenderedText {
-  readonly text: string;
+export interface RenderedText extends TracedText {
   /** Where a span of `text` came from. */
   place(span: Span): Place;
 }
@@ -25,7 +25,13 @@ export interface Renderer {
   withPlaceholders(source: SourceText, params?: Values): string;
 }
 
-export function rendererFor(project: Project, table: ProjectTable | undefined, pairs: ExecutionContext): Renderer {
+/** `onRendered` gets each text, for `masksFor`. */
+export function rendererFor(
+  project: Project,
+  table: ProjectTable | undefined,
+  pairs: ExecutionContext,
+  onRendered?: (text: TracedText) => void,
+): Renderer {
   const isTemplate = table?.settings.template ?? true;
   function script(source: SourceText, params?: Values, readFile = project.readInclude): RenderedText {
     const { text, file } = source;
@@ -33,7 +39,9 @@ export function rendererFor(project: Project, table: ProjectTable | undefined, p
     try {
       const variables = project.variables(table, pairs, params);
       const rendered = isTemplate ? renderTemplate(text, { variables, file, readFile }) : verbatim(text, file);
-      return { text: rendered.text, place: (span) => inSource(rendered.locate(span)) };
+      const traced = { text: rendered.text, fromEnv: rendered.fromEnv };
+      onRendered?.(traced);
+      return { ...traced, place: (span) => inSource(rendered.locate(span)) };
     } catch (error) {
       throw error instanceof TemplateError ? refusalFor(project, inSource(error.place), error) : error;
     }
@@ -42,7 +50,7 @@ export function rendererFor(project: Project, table: ProjectTable | undefined, p
     script,
     value: (text, place, params) => script(inlineSource(text, place), params).text,
     withPlaceholders(source, params) {
-      if (!isTemplate || !hasTemplate(source.text)) return source.text;
+      if (!isTemplate || !hasTemplate(source.text)) return script(source, params).text;
       return guardingValues((mark) => {
         const readFile = (path: string): string | undefined => {
           const text = project.readInclude(path);

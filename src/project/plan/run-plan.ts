@@ -6,7 +6,6 @@ import { signalId, type SignalKey } from "../../model/signal";
 import type { Project, ResolvedTable } from "../project";
 import type { ProjectTable } from "../table";
 import { contextFor } from "./rendering";
-import { secretsOf } from "./secrets";
 import { refuseOnProblems, selectTables, unattributedProblems, type Selection } from "./selection";
 import { planSensors } from "./sensors";
 import { intoStages, type Job } from "./stages";
@@ -49,7 +48,7 @@ export function planRun(project: Project, request: RunRequest): RunPlan {
       return planTable(project, resolved[index]!.get(job.table)!, placement, request);
     }),
   );
-  return { stages, secrets: secretsOf(project, tables) };
+  return { stages };
 }
 
 /** One job for each context of its own that the table has in this run, waiting for what any of the askers would. */

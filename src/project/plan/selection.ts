@@ -57,7 +57,7 @@ export function refuseOnProblems(project: Project, problems: readonly Problem[],
 
 export function placed(project: Project, place: Place, message: string): string {
   const { file, line, column } = project.position(place);
-  return `${file}:${line}:${column}: ${message}`;
+  return `${file}:${line}:${column}: ${project.secrets().mask(message)}`;
 }
 
 export function reachable(start: readonly string[], next: (table: string) => readonly string[]): Set<string> {

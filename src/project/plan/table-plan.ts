@@ -2,9 +2,11 @@ import type { Engine } from "../../model/connection";
 import type { ExecutionContext } from "../../model/context";
 import { csvTable } from "../../model/csv";
 import type { TablePlan } from "../../model/plan";
+import type { TracedText } from "../../model/secrets";
 import type { Project, ResolvedTable } from "../project";
 import { planCheck } from "./check-plan";
-import { dataFileOf, rendererFor } from "./rendering";
+import { masksFor } from "./masks";
+import { dataFileOf, rendererFor, type Renderer } from "./rendering";
 import { placed } from "./selection";
 import { planWrite } from "./write-plan";
 
@@ -30,8 +32,11 @@ export function planTable(
   const { table } = resolved;
   const { settings } = table;
   const { context } = placement;
-  const render = rendererFor(project, table, { ...pairs, ...context });
-  const partition = settings.partition && render.value(settings.partition, table.placeOf("partition"));
+  const texts: TracedText[] = [];
+  const rendererOf = (taskId?: string): Renderer =>
+    rendererFor(project, table, { ...pairs, ...context }, (text) => texts.push({ ...text, taskId }));
+  const render = rendererOf(table.ids.write);
+  const partition = settings.partition && rendererOf().value(settings.partition, table.placeOf("partition"));
   const engine = engineOf(project, settings.connectionId);
   const checkEngine = settings.checkConnectionId === undefined ? engine : engineOf(project, settings.checkConnectionId);
   const file = dataFileOf(project, table, pairs);
@@ -47,7 +52,7 @@ export function planTable(
     connectionId: settings.connectionId,
     checkConnectionId: settings.checkConnectionId,
     write: overrides.checksOnly ? undefined : planWrite(setting, resolved.links),
-    checks: table.checks.map((check) => planCheck(setting, check)),
+    checks: table.checks.map((check) => planCheck({ ...setting, render: rendererOf(check.taskId) }, check)),
     signalTaskId: table.ids.signal,
     onFailure: settings.onFailure,
     cascadePolicy: settings.cascadePolicy,
@@ -57,6 +62,8 @@ export function planTable(
     pokeIntervalSeconds: overrides.pokeIntervalSeconds ?? settings.pokeIntervalSeconds,
     timeoutSeconds: settings.timeoutSeconds,
     notices: noticesOf(project, resolved),
+    // Last, when all has been rendered.
+    masks: masksFor(project, table, texts),
   };
 }
 

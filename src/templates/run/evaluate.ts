@@ -14,16 +14,19 @@ import { evaluateBinary, evaluateFilter, evaluateTest } from "./operations";
 import { localNamed, type Scope } from "./run";
 
 export function evaluate(expression: Expression, scope: Scope): Value {
-  return guarded(expression, scope, () => {
-    const value = lookUp(expression, scope);
-    return value instanceof Setting ? scope.run.names.valueOf(value) : value;
-  });
+  const { names, trace } = scope.run;
+  return guarded(expression, scope, () =>
+    trace.expression(expression, () => {
+      const value = lookUp(expression, scope);
+      return value instanceof Setting ? names.valueOf(value) : value;
+    }),
+  );
 }
 
 /** Evaluates a condition. In a sketch, one that is unknown goes the way that this rendering has chosen. */
 export function holds(condition: Expression, scope: Scope): boolean {
-  const { guesswork, assumptions } = scope.run;
-  const truth = whenKnown([condition], scope, ([value]) => isTruthy(value!));
+  const { guesswork, assumptions, trace } = scope.run;
+  const truth = trace.condition(() => whenKnown([condition], scope, ([value]) => isTruthy(value!)));
   if (!guesswork || (typeof truth === "boolean" && scope.run.assumptions === assumptions)) return truth === true;
   const isNegated = condition.kind === "not";
   return isNegated !== guesswork.decide(textAt((isNegated ? condition.operand : condition).span, scope));
@@ -59,6 +62,7 @@ function lookUp(expression: Expression, scope: Scope): Value | Setting {
       return expression.value;
     case "name": {
       const local = localNamed(expression.name, scope);
+      if (local !== undefined) run.trace.local(local);
       return definedOr(local === undefined ? run.names.variable(expression.name) : local, expression.name, "unset");
     }
     case "parameter":

@@ -37,7 +37,12 @@ function executeNode(node: Node, scope: Scope, output: Output): void {
     case "text":
       return write(scope.template.source.slice(node.span.start, node.span.end), node, scope, output);
     case "output":
-      return write(outputText(node, scope), node, scope, output);
+      return write(
+        scope.run.trace.tag(output, () => outputText(node, scope)),
+        node,
+        scope,
+        output,
+      );
     case "do":
       return void whenKnown([node.value], scope, () => null);
     case "if":

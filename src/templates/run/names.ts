@@ -7,6 +7,7 @@ import { DateTime } from "../values/dates";
 import { GLOBALS } from "../values/globals";
 import { float, integer, Unknown, type Dict, type Value } from "../values/value";
 import { isGroup, type TemplateVariables } from "../variables";
+import type { EnvTrace } from "./env-trace";
 
 /** Part of `params` or `variables`. It is converted only when used, so that an unset secret beside it does no harm. */
 export class Setting {
@@ -38,6 +39,7 @@ export interface NameOptions {
   readonly isStrict: boolean;
   /** Renders a parameter whose value is a template. */
   readonly render: (text: string, path: string) => Value;
+  readonly trace: EnvTrace;
 }
 
 export function createNames(given: TemplateVariables, options: NameOptions): Names {
@@ -79,7 +81,9 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
     return name.startsWith("params.") ? within(new Setting({ params: given.params }, "")) : within(variables);
   };
 
-  const valueOf: Names["valueOf"] = (setting) => {
+  const valueOf: Names["valueOf"] = (setting) => options.trace.setting(setting.path, () => convertOnce(setting));
+
+  const convertOnce: Names["valueOf"] = (setting) => {
     const { path } = setting;
     if (converting.has(path)) throw new Fault(`The value of ${path} refers to itself.`);
     if (!converted.has(path)) {
@@ -118,7 +122,7 @@ function textValue(text: string, path: string, resolve: TemplateVariables["resol
   if (!resolve) return new Unknown([path], "derived");
   try {
     return value.replace(/\$\{env:[^{}]*\}/g, (reference) =>
-      text.includes(reference) ? resolve(reference) : reference,
+      text.includes(reference) ? options.trace.filled(reference, resolve(reference)) : reference,
     );
   } catch (error) {
     if (options.isStrict) throw new Fault(messageOf(error));

@@ -4,6 +4,7 @@ import type { Budget } from "../limits";
 import type { Template } from "../syntax/parse";
 import type { Node } from "../syntax/tree";
 import type { Unknown, Value } from "../values/value";
+import type { EnvTrace } from "./env-trace";
 import type { Includes } from "./includes";
 import type { Names } from "./names";
 
@@ -26,6 +27,7 @@ export interface Run {
   readonly budget: Budget;
   readonly names: Names;
   readonly includes: Includes;
+  readonly trace: EnvTrace;
   readonly guesswork?: Guesswork;
   /** Renders nodes to text of their own, as for a macro. */
   capture(nodes: readonly Node[], scope: Scope): string;

@@ -5,6 +5,7 @@ import { createOutput, type Output } from "../source-map";
 import { parseTemplate, type Template } from "../syntax/parse";
 import type { Value } from "../values/value";
 import type { TemplateVariables } from "../variables";
+import { EnvTrace } from "./env-trace";
 import { execute } from "./execute";
 import type { Includes } from "./includes";
 import { createNames } from "./names";
@@ -19,6 +20,7 @@ export interface RunOptions {
 
 export function runTemplate(template: Template, { variables, budget, includes, guesswork }: RunOptions): Output {
   const output = createOutput(template);
+  const trace = new EnvTrace();
   const renderParameter = (text: string, path: string): Value => {
     if (!hasTemplate(text)) return text;
     try {
@@ -36,12 +38,14 @@ export function runTemplate(template: Template, { variables, budget, includes, g
     budget,
     includes,
     guesswork,
-    names: createNames(variables, { budget, isStrict: !guesswork, render: renderParameter }),
+    trace,
+    names: createNames(variables, { budget, isStrict: !guesswork, render: renderParameter, trace }),
     sourceSpan: { start: 0, end: 0 },
     assumptions: 0,
     capture(nodes, scope) {
       const captured = output.aside();
       execute(nodes, innerScope(scope), captured);
+      trace.captured(captured);
       const text = captured.text();
       budget.allocate(text.length);
       return text;

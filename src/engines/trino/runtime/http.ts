@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ConnectionOptions } from "node:tls";
 import { LoginRefused } from "../../../model/driver";
-import { redact } from "../../../wire/secrets";
+import { createMask } from "../../../secrets/mask";
 
 /** The protocol has a client ask again after these. That cannot repeat a write, which starts only when it is polled. */
 const TRY_AGAIN = [429, 502, 503, 504];
@@ -43,8 +43,12 @@ export async function openHttp(
     const response = await undici.fetch(new URL(url, origin), { method, headers: present, body, signal, dispatcher });
     const text = await response.text();
     // A proxy's error page may quote the header, in which a password is encoded past recognition.
-    const credentials = response.ok ? [] : (always.Authorization?.split(" ").slice(1) ?? []);
-    return { status: response.status, headers: response.headers, body: redact(text, credentials) };
+    const credentials = always.Authorization?.split(" ").slice(1);
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: response.ok ? text : createMask({ credentials })(text),
+    };
   }
 
   async function send(request: Request): Promise<Answer> {

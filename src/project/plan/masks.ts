@@ -1,0 +1,74 @@
+import { analyseScript } from "../../lineage/tables";
+import type { Masks, TracedText } from "../../model/secrets";
+import { createMask, type Mask, type Secrets } from "../../secrets/mask";
+import { envSpansIn, isCommand, valuesIn, withReferences } from "../../secrets/references";
+import { folded, isCommon, spellingsOf } from "../../secrets/spellings";
+import type { Project } from "../project";
+import type { ProjectTable } from "../table";
+
+/** For a table, or a file with no entry, whose templates gave these texts. */
+export function masksFor(project: Project, table: ProjectTable | undefined, texts: readonly TracedText[]): Masks {
+  // A backfill holds many plans, and most need none of their texts.
+  return new TableMasks(project, table, texts.some(({ fromEnv }) => fromEnv.length > 0) ? [texts] : []);
+}
+
+class TableMasks implements Masks {
+  /** The last that was made, since a command may print many lines. */
+  #latest: { readonly key: string; readonly mask: Mask } | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly table: ProjectTable | undefined,
+    private readonly lists: readonly (readonly TracedText[])[],
+  ) {}
+
+  sql(sql: string, taskId?: string): string {
+    const { credentials, isName } = this.project.secrets();
+    const texts = this.#textsOf(taskId);
+    const spans = envSpansIn(sql, texts);
+    const shown = spans.length > 0 ? withReferences(sql, spans, this.#namesIn(sql)) : sql;
+    // A value that is not there whole may have been taken apart, as one of several statements is.
+    const isThere = (value: string): boolean => spellingsOf(value).some((one) => folded(sql).includes(one));
+    const used = [...valuesIn(texts).keys()].filter((value) => !isCommon(value) && !isThere(value));
+    return createMask({ used, others: credentials, isName, isSql: !isCommand(sql) })(shown);
+  }
+
+  message(text: string, taskId?: string, readable?: () => readonly string[]): string {
+    const { credentials, fromEnv, mask } = this.project.secrets();
+    if (this.lists.length === 0) return mask(text, readable);
+    return this.#mask("message", taskId, { others: [...credentials, ...fromEnv] })(text, readable);
+  }
+
+  output(line: string, taskId?: string): string {
+    const { credentials, fromEnv } = this.project.secrets();
+    return this.#mask("output", taskId, { credentials, others: fromEnv })(line);
+  }
+
+  including(texts: readonly TracedText[]): Masks {
+    return new TableMasks(this.project, this.table, [...this.lists, texts]);
+  }
+
+  #mask(use: string, taskId: string | undefined, secrets: Secrets): Mask {
+    const texts = this.#textsOf(taskId);
+    const key = `${use} ${texts.length} ${taskId}`;
+    if (this.#latest?.key !== key) {
+      const { isName } = this.project.secrets();
+      this.#latest = { key, mask: createMask({ ...secrets, used: [...valuesIn(texts).keys()], isName }) };
+    }
+    return this.#latest.mask;
+  }
+
+  #textsOf(taskId: string | undefined): TracedText[] {
+    return this.lists.flat().filter((text) => taskId === undefined || (text.taskId ?? taskId) === taskId);
+  }
+
+  #namesIn(sql: string): string[] {
+    const { project, table } = this;
+    const own = table ? [table.name, table.sqlName] : [];
+    if (isCommand(sql)) return [...own, ...(table ? project.links(table.name).sensors.map((one) => one.table) : [])];
+    const { mentions } = analyseScript(sql, (table ?? project).naming);
+    const names = mentions.filter(({ kind }) => kind !== "cte").map(({ span }) => sql.slice(span.start, span.end));
+    // A path or a URL in a string may stand for a table, and hold a key.
+    return [...own, ...names.filter((name) => !/^'|:\/\//.test(name))];
+  }
+}

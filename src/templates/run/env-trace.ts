@@ -1,0 +1,159 @@
+import type { EnvSpan } from "../../model/secrets";
+import type { Span } from "../../model/text";
+import { folded, isCommon, occurrences, spellingsOf, standsAlone } from "../../secrets/spellings";
+import type { Output } from "../source-map";
+import type { Expression } from "../syntax/tree";
+import { PythonObject, WholeFloat, type Value } from "../values/value";
+
+/** The value of a variable of the environment, or a text that was made from it. */
+interface Part {
+  readonly variable: string;
+  readonly text: string;
+}
+
+/** These make a new value. All others hand on one that exists. */
+const COMPUTING: readonly Expression["kind"][] = ["call", "filter", "binary", "slice"];
+/** A value that is made from more counts as one. */
+const MOST_PARTS = 20;
+
+/** Follows the values of `${env:…}` through one rendering, to tell which parts of its text they became. */
+export class EnvTrace {
+  /** What the expressions under way have read so far. Each takes its own from the end, and leaves those of its result. */
+  readonly #read: Part[] = [];
+  readonly #ofSettings = new Map<string, readonly Part[]>();
+  readonly #ofValues = new Map<Value, readonly Part[]>();
+  /** Values that may share a list or a dict with a part, and are none themselves. */
+  readonly #neighbours = new Set<Value>();
+  readonly #ofCaptures = new Map<string, readonly EnvSpan[]>();
+  #lastCapture: { readonly text: string } | undefined;
+
+  /** `${env:NAME}` has been filled in. */
+  filled(reference: string, text: string): string {
+    if (text !== reference && text.trim()) this.#read.push({ variable: reference.slice(6, -1), text: text.trim() });
+    return text;
+  }
+
+  /** A setting is converted once, and read many times. */
+  setting(path: string, convert: () => Value): Value {
+    const from = this.#read.length;
+    const value = convert();
+    if (this.#read.length > from) this.#ofSettings.set(path, this.#read.splice(from));
+    if (!this.#ofSettings.has(path)) this.#neighbours.add(value);
+    if (value instanceof Map) for (const key of value.keys()) this.#neighbours.add(key);
+    this.#add(this.#ofSettings.get(path));
+    return value;
+  }
+
+  local(value: Value): void {
+    if (this.#ofValues.size > 0) for (const item of itemsIn(value)) this.#add(this.#ofValues.get(item));
+  }
+
+  /** A condition only chooses among texts that the author wrote. */
+  condition<Result>(decide: () => Result): Result {
+    const from = this.#read.length;
+    const result = decide();
+    this.#read.length = from;
+    return result;
+  }
+
+  expression({ kind }: Expression, evaluate: () => Value): Value {
+    const [from, capture] = [this.#read.length, this.#lastCapture];
+    const value = evaluate();
+    // A method still has its string to work on.
+    if (this.#read.length === from || typeof value === "function") return value;
+    const read = [...new Set(this.#read.splice(from))];
+    const isCapture =
+      (kind === "call" || kind === "block") && this.#lastCapture !== capture && this.#lastCapture?.text === value;
+    const items = itemsIn(value);
+    for (const item of items) {
+      const text = textOf(item);
+      // The numbers of a `range` tell no more than the length of the text does.
+      if (!text || (item !== value && typeof item === "number")) continue;
+      const isNew = COMPUTING.includes(kind) && !this.#neighbours.has(item);
+      const known = !isNew && read.length > MOST_PARTS ? this.#ofValues.get(item) : undefined;
+      const parts =
+        known ??
+        partsAt(
+          text,
+          isCapture
+            ? (this.#ofCaptures.get(text) ?? [])
+            : isNew
+              ? madeFrom(text, read, kind === "binary" && typeof item === "string")
+              : spansOf(text, read),
+        );
+      if (parts.length > 0) this.#ofValues.set(item, parts);
+      else if (item !== value) this.#neighbours.add(item);
+      this.#add(parts);
+    }
+    return value;
+  }
+
+  /** The text of a tag, which is about to be written. */
+  tag(output: Output, print: () => string): string {
+    const from = this.#read.length;
+    const text = print();
+    if (this.#read.length === from) return text;
+    const read = this.#read.splice(from);
+    const spans = this.#ofCaptures.get(text) ?? spansOf(text, read);
+    const { length } = output.text();
+    for (const span of spans.length > 0 ? spans : madeFrom(text, read))
+      output.fromEnv.push({ ...span, start: span.start + length, end: span.end + length });
+    return text;
+  }
+
+  /** An output has become a value, as a macro's does. */
+  captured(output: Output): void {
+    const [text, spans] = [output.text(), output.fromEnv];
+    this.#lastCapture = { text };
+    if (spans.length > 0) this.#ofCaptures.set(text, spans);
+    this.#add(partsAt(text, spans));
+  }
+
+  #add(parts: readonly Part[] = []): void {
+    for (const part of parts) this.#read.push(part);
+  }
+}
+
+/** Where a text holds these parts. A short one counts inside a word only if it stands nowhere alone. */
+function spansOf(text: string, parts: readonly Part[], mayBeJoined = true): EnvSpan[] {
+  const lowered = folded(text);
+  return parts.flatMap(({ variable, text: value }) => {
+    const exact = occurrences(text, value);
+    const all =
+      exact.length > 0 && isCommon(value) ? exact : spellingsOf(value).flatMap((one) => occurrences(lowered, one));
+    const alone = isCommon(value) ? all.filter((span) => standsAlone(text, span)) : all;
+    return (alone.length === 0 && mayBeJoined ? all : alone).map((span: Span) => ({ ...span, variable }));
+  });
+}
+
+/** Where a part cannot be found again, as after `replace` or a sum, all of the result stands for it. */
+function madeFrom(text: string, parts: readonly Part[], mayBeJoined = false): EnvSpan[] {
+  const found = parts.length > MOST_PARTS ? [[]] : parts.map((part) => spansOf(text, [part], mayBeJoined));
+  if (found.every((spans) => spans.length > 0)) return found.flat();
+  const { variable } = found.flat()[0] ?? parts[0]!;
+  const start = text.length - text.trimStart().length;
+  return text.trim() ? [{ start, end: text.trimEnd().length, variable }] : [];
+}
+
+function partsAt(text: string, spans: readonly EnvSpan[]): Part[] {
+  const variables = new Map(spans.map(({ start, end, variable }) => [text.slice(start, end), variable]));
+  return [...variables].map(([value, variable]) => ({ text: value, variable }));
+}
+
+/** The value itself, and all that it holds at any depth. */
+function itemsIn(value: Value): Set<Value> {
+  const items = new Set([value]);
+  for (const item of items) {
+    const inner = item instanceof Map ? [...item].flat() : Array.isArray(item) ? item : [];
+    for (const one of inner) items.add(one);
+  }
+  return items;
+}
+
+function textOf(value: Value): string | undefined {
+  if (value instanceof WholeFloat) return `${value.value}.0`;
+  if (value instanceof PythonObject) return value.toString();
+  return typeof value === "string" || typeof value === "number" || typeof value === "bigint"
+    ? String(value)
+    : undefined;
+}
