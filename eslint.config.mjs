@@ -10,6 +10,7 @@ const LAYERS = [
   "templates",
   "lineage",
   "checks",
+  "writes",
   "backends",
   "wire",
   "engines",

@@ -5,6 +5,7 @@ import { describeDatabase } from "../model/connection";
 import type { RunEvent, TableResult } from "../model/event";
 import type { RunPlan, TablePlan } from "../model/plan";
 import { Refusal } from "../model/refusal";
+import type { Connection } from "../model/session";
 import { signalId } from "../model/signal";
 import { count } from "../model/text";
 import { conclude } from "./conclusion";
@@ -75,6 +76,7 @@ function openGate(resources: Resources, options: RunOptions & Required<Pick<RunO
   setMaxListeners(0, signal);
   return {
     ...resources,
+    connection: identifiedConnections(resources),
     runId: options.runId ?? randomUUID(),
     job: limitTo(options.jobs ?? 4),
     noWait: options.mode.kind === "run" && options.mode.noWait === true,
@@ -82,6 +84,15 @@ function openGate(resources: Resources, options: RunOptions & Required<Pick<RunO
     leaseSeconds: options.leaseSeconds ?? 30,
     signal,
     emit: options.onEvent,
+  };
+}
+
+function identifiedConnections({ store, connection }: Resources): Gate["connection"] {
+  const identified = new Map<Connection, Connection>();
+  return (id, use) => {
+    const given = connection(id, use);
+    if (!identified.has(given)) identified.set(given, { ...given, database: store.identify(given.database) });
+    return identified.get(given)!;
   };
 }
 

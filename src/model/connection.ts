@@ -30,15 +30,27 @@ export interface DatabaseIdentity {
   readonly schema?: string;
   /** SQLite's file, relative to the project root, with `/`. */
   readonly path?: string;
+  /** The schemas in which names are looked up, where `schema` does not tell. */
+  readonly searchPath?: string;
+  /** The file's absolute path, since two projects may each have a `shop.db`. */
+  readonly file?: string;
+  /** The file's path from a store that is a file too. It stays the same when the two move together. */
+  readonly fromStore?: string;
 }
 
+/** What only one of the two has counts for nothing, so a signal that was recorded with less detail stays valid. */
 export function isSameDatabase(one: DatabaseIdentity, other: DatabaseIdentity): boolean {
-  return (["engine", "host", "port", "database", "schema", "path"] as const).every((key) => one[key] === other[key]);
+  const agree = (key: keyof DatabaseIdentity): boolean => one[key] === other[key];
+  const bothHave = (key: keyof DatabaseIdentity): boolean => one[key] !== undefined && other[key] !== undefined;
+  const isSameFile = bothHave("file") ? agree("file") || (bothHave("fromStore") && agree("fromStore")) : agree("path");
+  const isSameSchema = agree(bothHave("searchPath") ? "searchPath" : "schema");
+  return isSameFile && isSameSchema && (["engine", "host", "port", "database"] as const).every(agree);
 }
 
-export function describeDatabase({ engine, host, port, database, schema, path }: DatabaseIdentity): string {
-  if (path !== undefined) return `${engine} ${path}`;
-  const name = [database, schema].filter(Boolean).join(".");
+export function describeDatabase(identity: DatabaseIdentity): string {
+  const { engine, host, port, database, schema, path, searchPath = schema, file } = identity;
+  if (path !== undefined) return `${engine} ${path}${file === undefined ? "" : ` at ${file}`}`;
+  const name = [database, searchPath].filter(Boolean).join(".");
   return `${engine} ${host ?? ""}${port === undefined ? "" : `:${port}`}/${name}`;
 }
 

@@ -1,3 +1,5 @@
+import { isSameValue } from "./context-value";
+
 /** The slice of a table that a run writes, such as `{ ds: "2026-01-01" }`. Only Python stores other values than text. */
 export type ExecutionContext = Readonly<Record<string, string | number | boolean | null>>;
 
@@ -10,9 +12,16 @@ export function isPartitioned(context: ExecutionContext): boolean {
   return Object.keys(context).length > 0;
 }
 
-/** Two contexts can hold the same rows unless some key tells them apart. */
+/** Two contexts can hold the same rows unless some key tells them apart. Two spellings of a date or number do not. */
 export function overlaps(one: ExecutionContext, other: ExecutionContext): boolean {
-  return Object.keys(one).every((key) => !Object.hasOwn(other, key) || String(one[key]) === String(other[key]));
+  return Object.keys(one).every(
+    (key) => !Object.hasOwn(other, key) || isSameValue(String(one[key]), String(other[key])),
+  );
+}
+
+/** Whether all rows of `inner` are among those of `outer`. */
+export function includes(outer: ExecutionContext, inner: ExecutionContext): boolean {
+  return Object.keys(outer).every((key) => Object.hasOwn(inner, key)) && overlaps(outer, inner);
 }
 
 /** "ds=2026-01-01, hour=03", and empty text for no context. */

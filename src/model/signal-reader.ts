@@ -1,3 +1,4 @@
+import type { DatabaseIdentity } from "./connection";
 import type { ExecutionContext } from "./context";
 import type { HistoryEntry, Signal, SignalKey, SignalState, Staleness } from "./signal";
 
@@ -15,6 +16,8 @@ export interface ListedSignal extends Signal {
 
 /** The store, for those who only look. */
 export interface SignalReader {
+  /** A connection's database as signals in this store record it, and as it must be compared with them. */
+  identify(database: DatabaseIdentity): DatabaseIdentity;
   find(key: SignalKey): Promise<Signal | undefined>;
   state(key: SignalKey, maxAges?: MaxAges): Promise<SignalState>;
   /** Standing signals, by table and then context. `context` keeps those that have all of its pairs. */

@@ -1,6 +1,6 @@
 import type { CheckResult, SignalKey } from "../model/signal";
 import { deleteWhere, upsert, type Sql } from "./database";
-import { stored, timestamp, type StoredKey } from "./signal-rows";
+import { stored, storedTime, timestamp, type StoredKey } from "./signal-rows";
 
 /** Python's table knows only pass or fail, so ours adds the outcome and the attempt. */
 const TABLES = ["tollkeeper_dq_results", "tollkeeper_check_outcomes"];
@@ -43,7 +43,7 @@ export async function resultsOf(sql: Sql, key: StoredKey): Promise<StoredResult[
     name: row.check_name,
     outcome: row.outcome ?? (row.passed ? "passed" : "failed"),
     details: row.details ?? "",
-    executedAt: Date.parse(row.executed_at),
+    executedAt: storedTime(row.executed_at),
     attemptId: row.attempt_id ?? undefined,
   }));
 }

@@ -6,6 +6,7 @@ import { Refusal } from "../model/refusal";
 import type { Connection } from "../model/session";
 import type { StoreAccess, StoreDriver } from "../model/store-driver";
 import { openDatabase } from "./database";
+import { identityInStore } from "./identity";
 import { connectServer } from "./on-server";
 import { signalStore, type SignalStore } from "./store";
 
@@ -17,12 +18,15 @@ export interface StoreOptions extends Partial<ConnectionOptions> {
 
 /** Rejects with a Refusal when the store is locked, corrupt, out of reach or of a newer format. */
 export async function openSignalStore(location: StoreLocation, options: StoreOptions): Promise<SignalStore> {
-  const { name, connect } = homeOf(location, options);
-  return signalStore(await openDatabase(name, connect, options.access));
+  const { name, file, connect } = homeOf(location, options);
+  return signalStore(await openDatabase(name, connect, options.access), (database) =>
+    identityInStore(database, options.root, file),
+  );
 }
 
 interface Home {
   readonly name: string;
+  readonly file?: string;
   readonly connect: () => Promise<StoreDriver>;
 }
 
@@ -38,8 +42,6 @@ function homeOf(location: StoreLocation, options: StoreOptions): Home {
   if ("onServer" in store)
     return { name: `on "${settings.id}"`, connect: () => connectServer(connect(), store.onServer) };
   const name = location.kind === "file" ? location.path : connect().database.path!;
-  return {
-    name,
-    connect: () => store.inFile(name === ":memory:" ? name : path.resolve(options.root, name), options.access),
-  };
+  const file = name === ":memory:" ? name : path.resolve(options.root, name);
+  return { name, file, connect: () => store.inFile(file, options.access) };
 }

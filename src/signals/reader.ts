@@ -20,8 +20,9 @@ import { stalenessReader } from "./staleness";
 /** A table or a context shows up once it is in any of these. */
 const KEYED_TABLES = ["tollkeeper_signals", "tollkeeper_dq_results", "tollkeeper_runs", "tollkeeper_leases"];
 
-export function signalReader(database: StoreDatabase): SignalReader {
+export function signalReader(database: StoreDatabase, identify: SignalReader["identify"]): SignalReader {
   return {
+    identify,
     find: (key) => database.read((sql) => findSignal(sql, key)),
     state: (key, maxAges) => database.read((sql) => stateOf(sql, stored(key), stalenessReader(sql, "few", maxAges))),
     list: ({ table, context = {} }, maxAges) =>

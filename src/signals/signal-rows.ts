@@ -2,6 +2,7 @@ import type { DatabaseIdentity } from "../model/connection";
 import { contextKey, type ExecutionContext } from "../model/context";
 import type { Signal, SignalKey } from "../model/signal";
 import { upsert, type Sql } from "./database";
+import { overlappingRows } from "./overlapping";
 
 /** A signal's key as it is stored. Python's text is kept as it is, since `1.0` would not survive a round trip. */
 export type StoredKey = { readonly table_name: string; readonly execution_ctx: string };
@@ -33,16 +34,16 @@ export function idOf({ table_name, execution_ctx }: StoredKey): string {
 }
 
 export function signalOf(row: SignalRow): Signal {
-  const { engine, host, port, database, schema, path, set_by, reason } = (JSON.parse(row.metadata || "{}") ??
-    {}) as Metadata;
+  const metadata = (JSON.parse(row.metadata || "{}") ?? {}) as Metadata;
+  const { engine, host, port, database, schema, path, searchPath, file, fromStore, set_by, reason } = metadata;
   // Python's users put what they like in the metadata, and an `engine` alone names no database.
   const isOurs = engine !== undefined && (host ?? path) !== undefined;
   return {
     ...keyOf(row),
     version: row.updated_at,
-    emittedAt: Date.parse(row.updated_at),
+    emittedAt: storedTime(row.updated_at),
     summary: row.check_summary ?? "",
-    ...(isOurs && { database: { engine, host, port, database, schema, path } }),
+    ...(isOurs && { database: { engine, host, port, database, schema, path, searchPath, file, fromStore } }),
     ...(set_by !== undefined && { manual: { by: set_by, reason } }),
   };
 }
@@ -55,6 +56,11 @@ export async function findSignal(sql: Sql, key: SignalKey, lock = ""): Promise<S
 
 export function signalRowsOf(sql: Sql, table: string): Promise<SignalRow[]> {
   return sql.all<SignalRow>(`${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx`, [table]);
+}
+
+/** The signals whose rows a write can change. */
+export function touchedSignalRows(sql: Sql, written: SignalKey & { replacesWhole: boolean }): Promise<SignalRow[]> {
+  return written.replacesWhole ? signalRowsOf(sql, written.table) : overlappingRows(sql, SELECT_SIGNALS, written);
 }
 
 /** Writes a signal and returns its version. Python takes any row for a pass, so there is no other status. */
@@ -76,4 +82,9 @@ function metadataText(metadata: Metadata): string {
   const text = JSON.stringify(metadata);
   if (text.length <= MAX_METADATA_LENGTH || !metadata.reason) return text;
   return metadataText({ ...metadata, reason: metadata.reason.slice(0, Math.floor(metadata.reason.length * 0.8)) });
+}
+
+/** Python's times have no zone. They are taken as UTC, so that a signal is as old on one machine as on another. */
+export function storedTime(text: string): number {
+  return Date.parse(/:\d\d(\.\d+)?$/.test(text) && !/[+-]\d\d:\d\d$/.test(text) ? `${text}Z` : text);
 }

@@ -23,9 +23,9 @@ export interface SignalStore extends SignalReader, Pick<StoreDatabase, "read" | 
   prune(before: number): Promise<number>;
 }
 
-export function signalStore(database: StoreDatabase): SignalStore {
+export function signalStore(database: StoreDatabase, identify: SignalReader["identify"]): SignalStore {
   return {
-    ...signalReader(database),
+    ...signalReader(database, identify),
     read: (work) => database.read(work),
     write: (work, options) => database.write(work, options),
     set: (key, author) =>

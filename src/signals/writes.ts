@@ -1,11 +1,12 @@
-import { isPartitioned, overlaps, type ExecutionContext } from "../model/context";
+import { includes, isPartitioned, overlaps, type ExecutionContext } from "../model/context";
 import type { WrittenTable } from "../model/plan";
 import { describeKey, type SignalKey } from "../model/signal";
 import { clearResults } from "./check-results";
 import { currentRevision, deleteWhere, upsert, type Sql } from "./database";
 import type { Upstream } from "./links";
+import { overlappingRows } from "./overlapping";
 import { removeSignal, tellDependants } from "./revocation";
-import { keyOf, signalRowsOf, stored, type StoredKey } from "./signal-rows";
+import { keyOf, stored, touchedSignalRows, type StoredKey } from "./signal-rows";
 
 /** A change to visible data, remembered so that an audit cannot vouch for half of one. `{}` is the whole table. */
 export interface Write extends SignalKey {
@@ -14,6 +15,7 @@ export interface Write extends SignalKey {
 }
 
 interface WriteRow extends StoredKey {
+  readonly ordinal: number;
   readonly finished: number;
   readonly upstream: string;
 }
@@ -31,9 +33,8 @@ export async function openWrite(
   runContexts: readonly ExecutionContext[],
 ): Promise<void> {
   const own = stored(written);
-  for (const row of await signalRowsOf(sql, written.table)) {
+  for (const row of await touchedSignalRows(sql, written)) {
     const { context } = keyOf(row);
-    if (!touches(written, context)) continue;
     const isOwn = row.execution_ctx === own.execution_ctx;
     await removeSignal(sql, row, isOwn ? "about to be written" : `about to be written as ${describeKey(written)}`);
     if (isOwn) continue;
@@ -55,9 +56,9 @@ export function finishWrite(sql: Sql, { table, context, replacesWhole }: Written
 
 /** Records a write as the latest, and forgets those that it covers. */
 export async function putWrite(sql: Sql, write: Write): Promise<void> {
-  const query = "SELECT table_name, execution_ctx FROM tollkeeper_writes WHERE table_name = ?";
-  for (const row of await sql.all<StoredKey>(query, [write.table])) {
-    if (covers(write.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_writes", row);
+  const select = "SELECT table_name, execution_ctx FROM tollkeeper_writes";
+  for (const row of await overlappingRows<StoredKey>(sql, select, write)) {
+    if (includes(write.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_writes", row);
   }
   await upsert(sql, "tollkeeper_writes", stored(write), {
     ordinal: await currentRevision(sql),
@@ -68,20 +69,13 @@ export async function putWrite(sql: Sql, write: Write): Promise<void> {
 
 /** The writes that made a context's present rows, newest first, back to one that covered all of them. */
 export async function writesBehind(sql: Sql, key: SignalKey): Promise<Write[]> {
-  const rows = await sql.all<WriteRow>(
-    "SELECT table_name, execution_ctx, finished, upstream FROM tollkeeper_writes WHERE table_name = ? ORDER BY ordinal DESC",
-    [key.table],
-  );
+  const select = "SELECT table_name, execution_ctx, ordinal, finished, upstream FROM tollkeeper_writes";
+  const rows = await overlappingRows<WriteRow>(sql, select, key);
   const writes = [];
-  for (const row of rows) {
+  for (const row of rows.sort((one, other) => other.ordinal - one.ordinal)) {
     const { table, context } = keyOf(row);
-    if (!overlaps(context, key.context)) continue;
     writes.push({ table, context, finished: row.finished === 1, upstream: JSON.parse(row.upstream) as Upstream[] });
-    if (covers(context, key.context)) break;
+    if (includes(context, key.context)) break;
   }
   return writes;
-}
-
-function covers(outer: ExecutionContext, inner: ExecutionContext): boolean {
-  return Object.keys(outer).every((key) => Object.hasOwn(inner, key)) && overlaps(outer, inner);
 }

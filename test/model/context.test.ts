@@ -54,3 +54,19 @@ test("keys that hold half of a surrogate pair are ordered as Python orders them"
   for (const order of [keys, keys.toReversed()])
     expect(contextKey(Object.fromEntries(order.map((key) => [key, ""])))).toBe(expected);
 });
+
+test.each([
+  ["2026-03-04", "2026-3-4", true],
+  ["2026-03-04", "20260304", true],
+  ["2026-03-04", "2026/03/04 00:00", true],
+  ["2026-03-04T05:00:00+00:00", "2026-03-04 05:00Z", true],
+  ["2026-03", "2026-3", true],
+  ["7", "07", true],
+  ["7", "7.0", true],
+  ["7", "70", false],
+  ["2026-03-04", "2026-04-03", false],
+  ["2026-03-04T05:00", "2026-03-04T06:00", false],
+  ["9007199254740992", "9007199254740993", false],
+])("contexts with the values %s and %s overlap: %s", (one, other, expected) => {
+  expect(overlaps({ k: one }, { k: other })).toBe(expected);
+});

@@ -1,12 +1,14 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { StoreLocation } from "../../src/model/connection";
+import { contextKey, overlaps } from "../../src/model/context";
 import { describeKey } from "../../src/model/signal";
 import { putResult } from "../../src/signals/check-results";
 import { holdsLease, releaseLease, renewLease, takeLease } from "../../src/signals/leases";
 import { putLinks } from "../../src/signals/links";
 import { openSignalStore } from "../../src/signals/open";
-import { findSignal, putSignal } from "../../src/signals/signal-rows";
+import { findSignal, putSignal, touchedSignalRows } from "../../src/signals/signal-rows";
 import { openWrite } from "../../src/signals/writes";
+import { seeded } from "../support/random.mjs";
 import { scratch } from "../support/scratch";
 
 const key = (table, context = {}) => ({ table, context });
@@ -159,6 +161,43 @@ export function storeSuite(makeLocation: () => StoreLocation | Promise<StoreLoca
       expect(await store.standing()).toHaveLength(3);
       await store.rewrite(day("t", "2"));
       expect(await store.standing()).toEqual(["t [ds=1, h=2]"]);
+    });
+
+    test("a write finds every context that overlaps its own, however it is spelt and whatever keys it has", async () => {
+      const store = await newStore();
+      const values = {
+        a: ["x", "x y", "é", "true", true],
+        ds: [
+          "2026-03-04",
+          "2026-3-4",
+          "2026/03/4",
+          "20260304",
+          20260304,
+          "2026-03-04T00:00:00Z",
+          "2026-3-14",
+          "2026-03",
+        ],
+        hour: ["7", "07", "0000007", 7, "7.0", "70", "7.5", "0", "00"],
+      };
+      const { below, pick } = seeded("overlap");
+      const any = () =>
+        Object.fromEntries(Object.entries(values).flatMap(([name, all]) => (below(3) ? [[name, pick(all)]] : [])));
+      const contexts = [...new Map(Array.from({ length: 120 }, any).map((one) => [contextKey(one), one])).values()];
+      await Promise.all(contexts.map((context) => store.build(key("t", context))));
+      for (const context of contexts) {
+        const rows = await store.read((sql) => touchedSignalRows(sql, { ...key("t", context), replacesWhole: false }));
+        const expected = contexts.filter((other) => overlaps(context, other)).map(contextKey);
+        expect(rows.map((row) => row.execution_ctx).sort()).toEqual(expected.sort());
+      }
+    });
+
+    test("a time with no zone, as Python writes it, is UTC on every machine", async () => {
+      const store = await newStore();
+      await store.build(key("t"));
+      await store.write((sql) => sql.run("UPDATE tollkeeper_signals SET updated_at = '2026-03-04T05:06:07.123456'"));
+      vi.stubEnv("TZ", "Asia/Tokyo");
+      onTestFinished(() => void vi.unstubAllEnvs());
+      expect((await store.find(key("t"))).emittedAt).toBe(Date.UTC(2026, 2, 4, 5, 6, 7, 123));
     });
 
     test("rebuilding a whole table removes its other contexts quietly", async () => {

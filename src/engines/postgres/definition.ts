@@ -67,7 +67,7 @@ function driver(given: ConnectionSettings, machine: Machine): Database {
 
   return {
     settings,
-    identity: { engine: "postgres", host, port, database, schema },
+    identity: { engine: "postgres", host, port, database, schema, ...searchPathOf(settings) },
     hasLocks: true,
     account: { engine: "postgres", host, port, user },
     async connect(password, signal) {
@@ -113,4 +113,13 @@ function withDefaults(settings: ConnectionSettings, machine: Machine): Complete 
 function startupOptions({ schema, options }: Complete): string {
   const searchPath = schema && `-c search_path="${schema.replaceAll('"', '""').replace(/[\\\s]/g, "\\$&")}"`;
   return [options.options, searchPath].filter(Boolean).join(" ");
+}
+
+/** The `search_path` that the start-up options set. A `schema` comes after them, and so wins. */
+function searchPathOf({ schema, options }: Complete): { searchPath?: string } {
+  const settings = (options.options ?? "").matchAll(/(?:^|\s)(?:-c\s*|--)search[_-]path=((?:\\.|\S)*)/gi);
+  const written = [...settings].at(-1)?.[1]?.replace(/\\(.)/g, "$1");
+  if (schema || written === undefined) return {};
+  const names = [...written.matchAll(/"((?:[^"]|"")*)"|[^\s,]+/g)];
+  return { searchPath: names.map(([bare, quoted]) => quoted ?? bare.toLowerCase()).join() };
 }

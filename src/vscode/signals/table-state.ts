@@ -28,8 +28,9 @@ export async function readTableState(
   reader: () => Promise<SignalReader>,
 ): Promise<TableState> {
   try {
-    const stored = await (await reader()).state(currentKey(project, table), maxAgesOf(project));
-    const elsewhere = otherDatabaseOf(project, stored);
+    const store = await reader();
+    const stored = await store.state(currentKey(project, table), maxAgesOf(project));
+    const elsewhere = otherDatabaseOf(project, store, stored);
     if (elsewhere)
       return { standing: "no-signal", unknownBecause: `Its signal is for ${describeDatabase(elsewhere)}.` };
     return { standing: standingOf(stored), stored };
@@ -39,10 +40,14 @@ export async function readTableState(
 }
 
 /** A signal from a run against another database satisfies no sensor, so it must not show as a pass either. */
-function otherDatabaseOf({ model, root }: OpenProject, { table, signal }: SignalState): DatabaseIdentity | undefined {
+function otherDatabaseOf(
+  { model, root }: OpenProject,
+  store: SignalReader,
+  { table, signal }: SignalState,
+): DatabaseIdentity | undefined {
   const connectionId = model.table(table)?.settings.connectionId;
   if (connectionId === undefined || !signal?.database) return undefined;
   // Nothing connects until a session is asked for.
   const { database } = openConnection(model.connectionSettings(connectionId), { root, env: model.env });
-  return isSameDatabase(database, signal.database) ? undefined : signal.database;
+  return isSameDatabase(store.identify(database), signal.database) ? undefined : signal.database;
 }

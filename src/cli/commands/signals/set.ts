@@ -15,7 +15,7 @@ export const set: Command<ContextFlags & { reason?: string; takeOver?: boolean }
   perform: (invocation, [name], { ctx, reason, takeOver }) =>
     withStore(invocation, "write", async (store, project) => {
       const keys = keysFor(project, name!, ctx);
-      const database = databaseOf(project, name!);
+      const database = databaseOf(store, project, name!);
       if (project.table(name!) && !takeOver) for (const key of keys) refuseForeign(await store.find(key), database);
       for (const key of keys) await store.set(key, { by: currentUser(), reason, database });
       return {

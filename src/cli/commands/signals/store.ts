@@ -52,10 +52,12 @@ function contextOf(project: Project, table: ProjectTable, pairs: Pairs): Executi
 }
 
 /** Undefined for an outside table, and where the connection needs a variable that is not set. */
-export function databaseOf(project: Project, name: string): DatabaseIdentity | undefined {
+export function databaseOf(store: SignalStore, project: Project, name: string): DatabaseIdentity | undefined {
   const id = project.table(name)?.settings.connectionId;
   try {
-    return id === undefined ? undefined : openConnection(project.connectionSettings(id), project).database;
+    return id === undefined
+      ? undefined
+      : store.identify(openConnection(project.connectionSettings(id), project).database);
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;

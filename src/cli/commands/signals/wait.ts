@@ -19,7 +19,7 @@ export const wait: Command<ContextFlags & SensorFlags> = {
     withStore(invocation, "read", async (store, project) => {
       const keys = keysFor(project, name!, flags.ctx);
       const demands = {
-        database: databaseOf(project, name!),
+        database: databaseOf(store, project, name!),
         maxAgeSeconds: project.table(name!)?.settings.maxAgeSeconds,
       };
       const settings = project.table(name!)?.settings;
