@@ -18,14 +18,15 @@ export function projectRoot({ project }: GlobalFlags): string {
 }
 
 /** With or without a config. */
-export function openFolder(flags: GlobalFlags): Project {
-  return loadProject(projectRoot(flags), { environment: flags.env, env: process.env, trusted: true });
+export function openFolder(flags: GlobalFlags, isTask = false): Project {
+  return loadProject(projectRoot(flags), { environment: flags.env, env: process.env, trusted: true, isTask });
 }
 
-export function openProject(flags: GlobalFlags, templateValues?: Pairs): Project {
+export function openProject(flags: GlobalFlags, templateValues?: Pairs, { isTask = false } = {}): Project {
   const root = projectRoot(flags);
   if (fs.existsSync(path.join(root, CONFIG_FILE))) {
-    return templateValues ? withTemplateValues(openFolder(flags), templateValues) : openFolder(flags);
+    const project = openFolder(flags, isTask);
+    return templateValues ? withTemplateValues(project, templateValues) : project;
   }
   const where = flags.project === undefined ? `${root} or any folder above it` : root;
   throw new Refusal("project", `There is no ${CONFIG_FILE} in ${where}. \`tollkeeper init\` writes one.`);

@@ -3,6 +3,8 @@ import { engineNamed, engineOfScheme, isFileEngine } from "../engines/registry";
 import { invalidConnection, portNumber } from "../wire/settings";
 import type { ConnectionSettings, Engine } from "../model/connection";
 import { URL_HINT, settingName, splitUrl } from "./connection-url";
+import type { Env } from "./env";
+import { withTlsOf } from "./replaced-tls";
 
 const text = z.string().nullish();
 const extraSchema = z.record(z.string(), z.unknown());
@@ -20,10 +22,14 @@ const recordSchema = z.object({
 
 type AirflowRecord = z.infer<typeof recordSchema>;
 
-/** The connection that `AIRFLOW_CONN_<ID>` defines, as a URI or as JSON. Throws a Refusal when it cannot be read. */
+/**
+ * The connection that `AIRFLOW_CONN_<ID>` defines, as a URI or as JSON. Throws a Refusal when it cannot be read.
+ * `replaced` gives the config's connection, from which it keeps where tables live and how the server is verified.
+ */
 export function airflowConnection(
   id: string,
-  env: Readonly<Record<string, string | undefined>>,
+  env: Env,
+  replaced?: () => ConnectionSettings,
 ): ConnectionSettings | undefined {
   const variable = `AIRFLOW_CONN_${id.toUpperCase()}`;
   const value = env[variable]?.trim();
@@ -36,16 +42,30 @@ export function airflowConnection(
   }
   const type = record.conn_type.startsWith("http") ? undefined : engineOfScheme(record.conn_type);
   if (!type) throw invalidConnection(id, `${variable} has the type "${record.conn_type}", which is not supported`);
-  return settingsOf(id, type, record);
+  const configured = replaced?.();
+  const settings = settingsOf(id, type, record, configured?.type === type ? configured : {});
+  return configured ? withTlsOf(configured, settings, env) : settings;
 }
 
-function settingsOf(id: string, type: Engine, record: AirflowRecord): ConnectionSettings {
+function settingsOf(
+  id: string,
+  type: Engine,
+  record: AirflowRecord,
+  configured: Partial<ConnectionSettings>,
+): ConnectionSettings {
   const engine = engineNamed(type);
   const extra = textsOf(record.extra);
   const [host, password, schema] = [record.host, record.password, record.schema].map((given) => given || undefined);
   const nested = (name: string): Record<string, string> => textsOf(parsedIfText(record.extra[name]));
-  const { options: translated, ...placed } = engine.fromAirflow?.({ host, password, schema, extra, nested }) ?? {
-    database: schema,
+  const { options: translated, ...placed } = engine.fromAirflow?.({
+    host,
+    password,
+    schema,
+    extra,
+    nested,
+    configured,
+  }) ?? {
+    database: schema ?? configured.database,
   };
   // The other extras are meant for Airflow's own hooks.
   const options = Object.entries({ ...extra, ...textsOf(translated) }).filter(([name]) =>

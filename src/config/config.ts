@@ -38,11 +38,20 @@ export interface CheckSet {
   readonly checks: readonly Written<CheckSpec>[];
 }
 
+export interface WrittenConnection extends Written<ConnectionKeys> {
+  /** `AIRFLOW_CONN_<ID>` does not replace it. */
+  readonly isFinal: boolean;
+  /** The top-level connection whose place the environment gave it. */
+  readonly replaces?: ConnectionKeys;
+}
+
 /** A `.tollkeeper.json`, with one environment laid over it. */
 export interface Config {
   /** All of the file, valid or not. */
   readonly parsed?: { readonly json: string; readonly root: JsonNode };
-  readonly connections: ReadonlyMap<string, Written<ConnectionKeys>>;
+  readonly connections: ReadonlyMap<string, WrittenConnection>;
+  /** Those of every environment, chosen or not. */
+  readonly protectedConnections: readonly (readonly [id: string, keys: ConnectionKeys])[];
   readonly store?: Written<StoreKeys>;
   readonly params: Readonly<Record<string, unknown>>;
   readonly variables: Readonly<Record<string, unknown>>;
@@ -64,6 +73,7 @@ export interface Config {
 
 export const EMPTY_CONFIG: Config = {
   connections: new Map(),
+  protectedConnections: [],
   params: {},
   variables: {},
   environments: [],
@@ -76,7 +86,8 @@ export const EMPTY_CONFIG: Config = {
   unparsed: false,
 };
 
-export function* readConfig(file: ConfigFile, environment: string | undefined): Steps<Config> {
+/** `isTask`: a scheduler runs it, so the scheduler's connections replace even the environment's own. */
+export function* readConfig(file: ConfigFile, environment: string | undefined, isTask = false): Steps<Config> {
   const document = yield* parseJson(file.text);
   if (document.syntaxError) return { ...EMPTY_CONFIG, findings: syntaxFindings(file, document), unparsed: true };
 
@@ -98,7 +109,10 @@ export function* readConfig(file: ConfigFile, environment: string | undefined): 
   const unknown = unknownEnvironment(environment, environments);
   return {
     parsed: { json: file.text, root },
-    ...layered(top, environment),
+    ...layered(top, environment, isTask),
+    protectedConnections: [keys, ...Object.values(keys.environments ?? {})]
+      .flatMap(({ connections = {} }) => Object.entries(connections))
+      .filter(([, connection]) => connection.protected),
     defaults: keys.defaults && within(top, keys.defaults, "defaults"),
     environments,
     include: keys.include,
@@ -150,17 +164,21 @@ function readEntry(schema: z.ZodType<EntryKeys>, written: JsonNode, file: Config
 function layered(
   top: Written<ConfigKeys>,
   environment: string | undefined,
+  isTask: boolean,
 ): Pick<Config, "connections" | "store" | "params" | "variables"> {
   const chosen = Object.entries(top.keys.environments ?? {}).filter(([name]) => name === environment);
   const layers = [top, ...chosen.map(([name, keys]) => within(top, keys, "environments", name))];
   const merged = (key: "params" | "variables"): ConfigValues => mergeValues(...layers.map(({ keys }) => keys[key]));
   const storeLayer = layers.findLast(({ keys }) => keys.signal_store);
+  const connections = new Map<string, WrittenConnection>();
+  for (const layer of layers) {
+    for (const [id, keys] of Object.entries(layer.keys.connections ?? {})) {
+      const written = within(layer, keys, "connections", id);
+      connections.set(id, { ...written, isFinal: layer !== top && !isTask, replaces: connections.get(id)?.keys });
+    }
+  }
   return {
-    connections: new Map(
-      layers.flatMap((layer) =>
-        Object.entries(layer.keys.connections ?? {}).map(([id, keys]) => [id, within(layer, keys, "connections", id)]),
-      ),
-    ),
+    connections,
     store: storeLayer && within(storeLayer, storeLayer.keys.signal_store!, "signal_store"),
     params: merged("params"),
     variables: merged("variables"),

@@ -7,6 +7,7 @@ import { placeOf, type Config } from "./config";
 import { spreadUrl } from "./connection-url";
 import { fill, fillKnown, hasReference, type Env } from "./env";
 import { finding, type Finding } from "./finding";
+import { isKnownPlace, spreadPartial, withGapsFrom } from "./partial-settings";
 import type { ConnectionKeys } from "./schema";
 import { didYouMean } from "./suggest";
 
@@ -33,10 +34,62 @@ export function connectionSettings(id: string, config: Config, env: Env): Connec
   if (!declared && id.startsWith(CSV_PREFIX)) {
     return { id, type: BUILT_IN_ENGINE, csv: true, path: id.slice(CSV_PREFIX.length), protected: false };
   }
-  const override = airflowConnection(id, env);
-  if (override) return { ...override, protected: declared?.protected ?? false };
-  if (!declared) throw new Refusal("project", unknownConnection(id, config));
-  return settingsOf(id, declared, (text) => fill(text, env, `The connection "${id}"`));
+  const filled = (text: string): string => fill(text, env, `The connection "${id}"`);
+  const replacement = replacementOf(id, config, env);
+  if (!replacement && !declared) throw new Refusal("project", unknownConnection(id, config));
+  const settings = replacement ?? settingsOf(id, declared!, filled);
+  if (replacement) {
+    // The config's variables need not be set, but for those whose values the replacement has kept.
+    const { database = "", schema = "", options = {} } = replacement;
+    for (const kept of [database, schema, ...Object.values(options)]) filled(kept);
+  }
+  const protectedPlaces = [
+    ...inheritedProtection(settings, config, env),
+    ...(replacement ? knownProtection(id, config, env) : []),
+  ];
+  return {
+    ...settings,
+    protected: declared?.protected ?? false,
+    ...(protectedPlaces.length > 0 && { protectedPlaces }),
+  };
+}
+
+function replacementOf(id: string, config: Config, env: Env): ConnectionSettings | undefined {
+  const declared = config.connections.get(id);
+  if (declared?.isFinal) return undefined;
+  return airflowConnection(id, env, declared && (() => partialSettings(id, declared.keys, env)));
+}
+
+/** An environment's connection that says nothing of protection keeps it, unless it is sure to lead to another database. */
+function inheritedProtection(settings: ConnectionSettings, { connections }: Config, env: Env): ConnectionSettings[] {
+  const { keys, replaces } = connections.get(settings.id) ?? {};
+  if (!replaces?.protected || keys?.protected !== undefined || replaces.type !== settings.type) return [];
+  const own = spreadUrl(settings);
+  return [withGapsFrom(placeOfOther(settings.id, replaces, env) ?? own, own)];
+}
+
+/** A variable may lead to a database that another environment protects. */
+function knownProtection(id: string, { protectedConnections }: Config, env: Env): ConnectionSettings[] {
+  return protectedConnections
+    .flatMap(([other, keys]) => (other === id && placeOfOther(id, keys, env)) || [])
+    .filter(isKnownPlace);
+}
+
+/** Undefined when it is not valid, which is told when its own environment is chosen. */
+function placeOfOther(id: string, keys: ConnectionKeys, env: Env): ConnectionSettings | undefined {
+  try {
+    return partialSettings(id, keys, env);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** With the URL spread, and `${env:NAME}` left wherever that variable is not set. */
+function partialSettings(id: string, keys: ConnectionKeys, env: Env): ConnectionSettings {
+  const known = (text: string): string => fillKnown(text, env);
+  const hasUnknownPort = "port" in keys && hasReference(known(String(keys.port)));
+  return spreadPartial(settingsOf(id, hasUnknownPort ? { ...keys, port: undefined } : keys, known), hasUnknownPort);
 }
 
 /** Undefined when nothing defines the connection. Never throws: what is wrong with one is told when it is used. */
@@ -44,7 +97,7 @@ export function outlineOf(id: string, config: Config, env: Env): ConnectionOutli
   const declared = config.connections.get(id)?.keys;
   try {
     const settings =
-      airflowConnection(id, env) ??
+      replacementOf(id, config, env) ??
       (declared && settingsOf(id, { ...declared, port: undefined } as ConnectionKeys, (text) => fillKnown(text, env)));
     if (!settings) return undefined;
     const { type, database, schema } = spreadUrl(settings);

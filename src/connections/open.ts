@@ -6,6 +6,7 @@ import type { Connection } from "../model/session";
 import { createLogin, type AskPassword } from "./login";
 import { thisMachine } from "./machine";
 import { createPool } from "./pool";
+import { isProtected } from "./protection";
 import { createSession } from "./session";
 
 export interface ConnectionOptions extends Surroundings {
@@ -26,7 +27,7 @@ export function openConnection(settings: ConnectionSettings, options: Connection
     engine,
     database: withOneLoopback(database.identity),
     account: database.account,
-    protected: settings.protected,
+    protected: isProtected(settings, database.identity, machine),
     hasLocks: database.hasLocks,
     files: database.files,
     async acquire(signal) {

@@ -14,6 +14,8 @@ export interface EngineDefinition extends CheckEngine {
   readonly options: readonly string[];
   /** Where its own clients look for a password, as we do. */
   readonly passwordVariable?: string;
+  /** The options that hold where the settings give none, as far as they can ask for TLS. */
+  readonly defaultOptions?: (settings: ConnectionSettings, env: Texts) => Readonly<Record<string, string>>;
   /** The keys that the editor asks for. */
   readonly fields: readonly FieldKey[];
   /** A session always has a database, also when the settings name none. */
@@ -53,13 +55,15 @@ export interface AirflowConnection {
   readonly extra: Texts;
   /** An extra that is an object of its own. */
   readonly nested: (name: string) => Texts;
+  /** The config's connection that it replaces, whose word on where tables live holds where Airflow has none. */
+  readonly configured: Partial<ConnectionSettings>;
 }
 
 /** Host, port, login, password and the extras that are named as options carry over, unless this says otherwise. */
 export type AirflowTranslation = Partial<Omit<ConnectionSettings, "options">> & { readonly options?: Texts };
 
 /** On an engine with both levels, Airflow's `schema` is one. A URL written for another client has both in its path. */
-export function airflowNamespace(path: string | undefined, database: string | undefined): AirflowTranslation {
-  const [schema, named] = (path ?? "").split("/").reverse();
-  return { database: named || database, schema: schema || undefined };
+export function airflowNamespace({ schema: path = "", extra, configured }: AirflowConnection): AirflowTranslation {
+  const [schema, named] = path.split("/").reverse();
+  return { database: named || extra.database || configured.database, schema: schema || configured.schema };
 }

@@ -6,6 +6,8 @@ export interface ConnectionSettings {
   readonly id: string;
   readonly type: Engine;
   readonly protected: boolean;
+  /** It is protected too if it leads to the database of one of these, whose URLs are spread. */
+  readonly protectedPlaces?: readonly ConnectionSettings[];
   /** SQLite's file, relative to the project root. */
   readonly path?: string;
   /** `path` is a CSV file, which SQLite only reads into a temporary database. */

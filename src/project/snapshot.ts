@@ -18,6 +18,8 @@ export interface ProjectOptions {
   /** The default is `TOLLKEEPER_ENV`. */
   readonly environment?: string;
   readonly env: Env;
+  /** For one task of a scheduler, whose `AIRFLOW_CONN_<ID>` replaces even an environment's own connection. */
+  readonly isTask?: boolean;
   /** Whether templates may be rendered. */
   readonly trusted: boolean;
   /** For SQL whose dialect neither the config nor a connection gives. */
@@ -51,7 +53,7 @@ export function* takeSnapshot(inputs: Inputs, previous?: Snapshot): Steps<Snapsh
   const { env, findings: envFindings } = hasConfig ? readEnv(inputs) : { env: options.env, findings: [] };
   const environment = options.environment ?? ((hasConfig && env.TOLLKEEPER_ENV) || undefined);
   const config = hasConfig
-    ? yield* currentConfig(texts, environment, previous)
+    ? yield* currentConfig(inputs, environment, previous)
     : { ...EMPTY_CONFIG, exclude: options.shallow ? ["*/*"] : [] };
 
   const { found, sidecars } = yield* findFiles(inputs, config);
@@ -77,12 +79,16 @@ export function* sidecarEntry(path: string, texts: Texts): Steps<Entry> {
 }
 
 /** While the config is half typed, the last one that could be parsed keeps the editor's features working. */
-function* currentConfig(texts: Texts, environment: string | undefined, previous: Snapshot | undefined): Steps<Config> {
+function* currentConfig(
+  { texts, options }: Inputs,
+  environment: string | undefined,
+  previous: Snapshot | undefined,
+): Steps<Config> {
   const text = texts.text(CONFIG_FILE);
   const config =
     text === undefined
       ? { ...EMPTY_CONFIG, findings: [unreadableFile(CONFIG_FILE, texts)], unparsed: true }
-      : yield* readConfig({ path: CONFIG_FILE, text }, environment);
+      : yield* readConfig({ path: CONFIG_FILE, text }, environment, options.isTask);
   return config.unparsed && previous ? { ...previous.scope.config, findings: config.findings, unparsed: true } : config;
 }
 

@@ -8,7 +8,7 @@ export const TLS_OPTIONS = ["sslmode", "sslrootcert", "sslcert", "sslkey", "sslp
 
 export type SslMode = "disable" | "prefer" | "require" | "verify-ca" | "verify-full";
 
-/** libpq's names, and MySQL's for the same. */
+/** libpq's names, and MySQL's for the same, from the weakest to the strongest. */
 const MODES: ReadonlyMap<string, SslMode> = new Map([
   ["disable", "disable"],
   ["disabled", "disable"],
@@ -31,6 +31,11 @@ export function sslModeOf({ id, options = {} }: ConnectionSettings, fallback: Ss
   if (mode !== "verify-ca" && !(mode === "require" && sslrootcert)) return mode;
   // Anybody can get a certificate from a public authority, so with those the name must match too.
   return sslrootcert && sslrootcert !== "system" ? "verify-ca" : "verify-full";
+}
+
+export function strongerMode(one: SslMode, other: SslMode): SslMode {
+  const weakestFirst = [...MODES.values()];
+  return weakestFirst.indexOf(one) < weakestFirst.indexOf(other) ? other : one;
 }
 
 /** Undefined when the connection is not to be encrypted. */

@@ -75,3 +75,34 @@ test("the bundled HTTP client writes a table on Trino", async () => {
   expect((await runIn(project({ type: "trino", host: "127.0.0.1", port }))).statuses).toEqual({ orders: "passed" });
   expect(requests.filter(({ body }) => body.toString() === WRITE)).toHaveLength(1);
 });
+
+test("an environment's own connection outranks AIRFLOW_CONN, but for a task, which keeps the config's schema", async () => {
+  const [dev, production] = [await postgres.createDatabase(), await postgres.createDatabase()];
+  for (const url of [dev, production]) await queryPostgres(url, "CREATE SCHEMA mart");
+  const connections = { dw: { type: "postgres", url: dev, schema: "mart" } };
+  const root = scratch({
+    ".tollkeeper.json": { environments: { dev: { connections } }, tables: [{ table: "orders", sql: WRITE }] },
+    ".env": `AIRFLOW_CONN_DW=${production}`,
+  });
+  const schemasIn = (url) => queryPostgres(url, "SELECT schemaname FROM pg_stat_user_tables");
+  const inMart = [{ schemaname: "mart" }];
+
+  expect((await runIn(root, ["--env", "dev"])).statuses).toEqual({ orders: "passed" });
+  expect([await schemasIn(dev), await schemasIn(production)]).toEqual([inMart, []]);
+  const task = ["task", "write_orders", "--table=orders", "--run-id=1", "--env=dev", "--take-over"];
+  expect((await startCli(root, task).ended).code).toBe(0);
+  expect(await schemasIn(production)).toEqual(inMart);
+});
+
+test("a run asks before it writes to a protected database that an environment spells another way", async () => {
+  const url = await postgres.createDatabase();
+  const root = scratch({
+    ".tollkeeper.json": {
+      connections: { dw: { type: "postgres", url, protected: true } },
+      environments: { mine: { connections: { dw: { type: "postgres", url: url.replace("127.0.0.1", "localhost") } } } },
+      tables: [{ table: "orders", sql: WRITE }],
+    },
+  });
+  const { code, stderr } = await startCli(root, ["run", "--env=mine"]).ended;
+  expect([code, stderr]).toEqual([2, expect.stringContaining("pass --yes")]);
+});

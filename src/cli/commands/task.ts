@@ -39,7 +39,7 @@ export const task: Command<TaskFlags> = {
     if (range !== undefined) throw new Refusal("usage", `A task runs in one context, and ${range} is a range.`);
     if (flags.runId.trim() === "") throw new Refusal("usage", "--run-id must not be empty.");
 
-    const project = openProject(invocation.flags, flags.var);
+    const project = openProject(invocation.flags, flags.var, { isTask: true });
     const idle = idleSensor(project, taskId!, flags);
     if (idle) return idle;
 

@@ -20,9 +20,10 @@ export const mysql: EngineDefinition = {
   swap,
   store: { onServer: mysqlStore },
   rollsBack: ["dml"],
-  fromAirflow({ schema, nested }) {
+  fromAirflow({ schema, nested, configured }) {
     const { ca, cert, key } = nested("ssl");
-    return { database: schema, options: { sslrootcert: ca, sslcert: cert, sslkey: key } };
+    const database = schema ?? configured.database ?? configured.schema;
+    return { database, options: { sslrootcert: ca, sslcert: cert, sslkey: key } };
   },
   driver,
 };

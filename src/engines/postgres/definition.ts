@@ -40,7 +40,13 @@ export const postgres: EngineDefinition = {
   swap,
   store: { onServer: postgresStore },
   rollsBack: ["dml", "ddl"],
-  fromAirflow: ({ schema, extra }) => ({ database: schema ?? extra.database }),
+  defaultOptions: (_, env) => optionsInVariables(env),
+  fromAirflow: ({ schema, extra, configured }) => ({
+    database: schema ?? extra.database ?? configured.database,
+    schema: configured.schema,
+    // Of two values for one setting, the server takes the later.
+    options: { options: [configured.options?.options, extra.options].filter(Boolean).join(" ") },
+  }),
   lineageNamesDatabase: true,
   driver,
 };
@@ -92,9 +98,6 @@ function withDefaults(settings: ConnectionSettings, machine: Machine): Complete 
   const { env } = machine;
   const host = settings.host || env.PGHOST || (machine.exists(SOCKET_DIRECTORY) ? SOCKET_DIRECTORY : "localhost");
   const user = settings.user || env.PGUSER || machine.userName();
-  const inherited = Object.entries(OPTION_VARIABLES).flatMap(([option, variable]) =>
-    env[variable] ? [[option, env[variable]] as const] : [],
-  );
   const port = settings.port ?? portNumber(settings.id, env.PGPORT) ?? 5432;
   const database = settings.database || env.PGDATABASE || user;
   const account = [host === SOCKET_DIRECTORY ? "localhost" : host, String(port), database, user];
@@ -105,8 +108,14 @@ function withDefaults(settings: ConnectionSettings, machine: Machine): Complete 
     user,
     password: settings.password || env.PGPASSWORD || passwordOnFile(account, machine),
     database,
-    options: { ...Object.fromEntries(inherited), ...settings.options },
+    options: { ...optionsInVariables(env), ...settings.options },
   };
+}
+
+function optionsInVariables(env: Machine["env"]): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(OPTION_VARIABLES).flatMap(([option, variable]) => (env[variable] ? [[option, env[variable]]] : [])),
+  );
 }
 
 /** A setting given at start-up is what RESET and DISCARD go back to. */

@@ -25,13 +25,17 @@ export const snowflake: EngineDefinition = {
   swap,
   rollsBack: [],
   replaceTable: (table) => `CREATE OR REPLACE TABLE ${table} COPY GRANTS AS`,
-  fromAirflow({ host, schema, password, extra: { account, region, database, private_key_file, private_key_content } }) {
+  fromAirflow(connection) {
+    const { host, password, extra, configured } = connection;
+    const { account, region, private_key_file, private_key_content } = extra;
+    const isEncrypted = (configured.host ?? configured.options?.account) && configured.options?.protocol !== "http";
     const key = private_key_file ?? private_key_content;
     return {
       host: account ? undefined : host,
-      ...airflowNamespace(schema, database),
+      ...airflowNamespace(connection),
       options: {
         account: account && region ? `${account}.${region}` : account,
+        protocol: extra.protocol && isEncrypted ? "https" : undefined,
         private_key: private_key_content,
         private_key_passphrase: key && password,
       },

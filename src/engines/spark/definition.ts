@@ -15,7 +15,12 @@ export const spark: EngineDefinition = {
   dialect: dialectNamed("spark"),
   checkSql,
   rollsBack: [],
-  fromAirflow: ({ schema, extra }) => ({ database: schema, options: { auth: extra.auth_mechanism } }),
+  fromAirflow({ schema: named, extra, configured: { database, schema } }) {
+    // Airflow has no catalog, so its one name is the last of the config's two, unless it repeats the first.
+    const name = named === database ? undefined : named;
+    const place = schema === undefined ? { database: name ?? database } : { database, schema: name ?? schema };
+    return { ...place, options: { auth: extra.auth_mechanism } };
+  },
   lineageNamespace: ({ host, port }) => `hive://${host}:${port}`,
   driver,
 };

@@ -5,7 +5,7 @@ import { airflowNamespace, type EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
-import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+import { sslModeOf, TLS_OPTIONS, tlsOptions, type SslMode } from "../../wire/tls";
 
 export const trino: EngineDefinition = {
   title: "Trino",
@@ -17,21 +17,28 @@ export const trino: EngineDefinition = {
   checkSql,
   swap,
   rollsBack: [],
-  fromAirflow({ schema, extra: { database, protocol, verify = "true", jwt__token: token } }) {
+  defaultOptions: (settings) => ({ sslmode: defaultSslMode(settings) }),
+  fromAirflow(connection) {
+    const { protocol, verify = "true", jwt__token: token } = connection.extra;
+    const { timezone = connection.configured.options?.timezone } = connection.extra;
+    const { database = "hive", schema } = airflowNamespace(connection);
     const encryption = /^false$/i.test(verify) ? "require" : "verify-full";
     const sslrootcert = /^(true|false)$/i.test(verify) ? undefined : verify;
     const sslmode = protocol && (protocol === "https" ? encryption : "disable");
-    return { ...airflowNamespace(schema, database ?? "hive"), options: { sslmode, sslrootcert, token } };
+    return { database, schema, options: { sslmode, sslrootcert, token, timezone } };
   },
   lineageNamesDatabase: true,
   driver,
 };
 
+function defaultSslMode({ port, password, options = {} }: ConnectionSettings): SslMode {
+  return port === 443 || port === 8443 || password || options.token || options.sslrootcert ? "verify-full" : "disable";
+}
+
 function driver(settings: ConnectionSettings, machine: Machine): Database {
   const { id, database, schema, user: named, options = {} } = settings;
   const host = (settings.host ?? "localhost").toLowerCase();
-  const wantsTls = settings.port === 443 || settings.port === 8443 || !!settings.password || !!options.token;
-  const sslMode = sslModeOf(settings, wantsTls ? "verify-full" : "disable");
+  const sslMode = sslModeOf(settings, defaultSslMode(settings));
   if (sslMode === "prefer") throw invalidConnection(id, "Trino cannot negotiate TLS, so sslmode cannot be prefer");
   const port = settings.port ?? (sslMode === "disable" ? 8080 : 443);
   const origin = `${sslMode === "disable" ? "http" : "https"}://${host.includes(":") ? `[${host}]` : host}:${port}`;

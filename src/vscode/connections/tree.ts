@@ -19,27 +19,31 @@ export function registerConnectionTree(services: Services): void {
 
 function connectionRow(project: OpenProject, declared: DeclaredConnection): Row & ConnectionTarget {
   const { id, type } = declared;
-  const description = whereItLeads(project, declared);
+  const { description, isProtected = declared.protected } = whereItLeads(project, declared);
   return {
     root: project.root,
     connection: id,
     key: id,
     label: id,
     look: {
-      iconPath: new vscode.ThemeIcon(declared.protected ? "lock" : "database"),
+      iconPath: new vscode.ThemeIcon(isProtected ? "lock" : "database"),
       description,
-      tooltip: declared.protected ? `${description}\nProtected: a run asks before it writes.` : description,
+      tooltip: isProtected ? `${description}\nProtected: a run asks before it writes.` : description,
       contextValue: isFileEngine(type) ? "connectionToFile" : "connectionToServer",
     },
   };
 }
 
-function whereItLeads({ root, model }: OpenProject, { id, type }: DeclaredConnection): string {
-  if (!vscode.workspace.isTrusted) return type;
+function whereItLeads(
+  { root, model }: OpenProject,
+  { id, type }: DeclaredConnection,
+): { description: string; isProtected?: boolean } {
+  if (!vscode.workspace.isTrusted) return { description: type };
   try {
     // Nothing connects until a session is asked for.
-    return describeDatabase(openConnection(model.connectionSettings(id), { root, env: model.env }).database);
+    const connection = openConnection(model.connectionSettings(id), { root, env: model.env });
+    return { description: describeDatabase(connection.database), isProtected: connection.protected };
   } catch (error) {
-    return messageOf(error);
+    return { description: messageOf(error) };
   }
 }
