@@ -12,6 +12,7 @@ const require = createRequire(import.meta.url);
 const PROGRAMS = {
   cli: "src/cli/entry.ts",
   "cli-main": "src/cli/main.ts",
+  "command-watcher": "src/gate/command/watcher.ts",
   index: "src/index.ts",
   "second-opinion": "src/vscode/second-opinion-worker.ts",
   "sqlite-host": "src/engines/sqlite/runtime/host.ts",

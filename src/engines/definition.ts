@@ -1,7 +1,7 @@
 import type { SwapEngine } from "../backends/swap-engine";
 import type { CheckEngine } from "../checks/syntax";
 import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
-import type { Driver } from "../model/driver";
+import type { Driver, Machine } from "../model/driver";
 import type { DescribeServer, StoreAccess, StoreDriver } from "../model/store-driver";
 
 /** All that the rest of the code knows of one engine. */
@@ -23,6 +23,7 @@ export interface EngineDefinition extends CheckEngine {
   /** It can query other engines' tables. */
   readonly federates?: boolean;
 
+  readonly client: Client;
   readonly swap?: SwapEngine;
   /** How it holds a signal store, if it can. */
   readonly store?:
@@ -42,6 +43,28 @@ export interface EngineDefinition extends CheckEngine {
 
   /** Its `connect` reaches `runtime.ts` by `import()`, so that only this engine's users load it. */
   readonly driver: Driver;
+}
+
+/** The engine's own command-line client, which a `command` may run, and which may go on after an error and exit with 0. */
+export interface Client {
+  readonly programs: readonly string[];
+  /** A line that reports an error with its place or its code, and so is unlike any other program's. */
+  readonly placedError: RegExp;
+  /** One that a row might look like. */
+  readonly plainError?: RegExp;
+  readonly reportsOnStdout?: boolean;
+  /** The variable that names a file for it to read first, and a text for that file that makes it stop at an error. */
+  readonly startupFile?: { readonly variable: string; readonly text: (machine: Machine) => string };
+  readonly sessions?: ClientSessions;
+}
+
+/** How to find the statements that a server goes on with after their clients have died. */
+export interface ClientSessions {
+  /** The variable from which clients take a name for their sessions. */
+  readonly labelVariable?: string;
+  /** A query for the others' sessions at work: the id, whether it has the label, its age and its statement's in seconds. */
+  readonly busy: (label: string) => string;
+  readonly end?: (id: number) => string;
 }
 
 export type FieldKey = "path" | "host" | "port" | "user" | "database" | "schema";

@@ -1,28 +1,29 @@
 import type { Site } from "../model/backend";
 import type { Operation, PlannedStatement } from "../model/plan";
 import { EngineError } from "../model/session";
-import { runCommand } from "./command";
+import type { Lease } from "../signals/leases";
+import { runCommand } from "./command/run";
 import type { Passage } from "./passage";
-import { PlacedError, signalKeyOf } from "./task-log";
+import { PlacedError } from "./task-log";
 
 /** Runs the user's SQL, command or function so that it writes `target`. */
-export async function perform(passage: Passage, operation: Operation, site: Site, target: string): Promise<void> {
-  const { gate, plan } = passage;
+export async function perform(
+  passage: Passage,
+  lease: Lease,
+  operation: Operation,
+  site: Site,
+  target: string,
+): Promise<void> {
   switch (operation.kind) {
     case "sql":
       for (const statement of operation.statements(target)) await execute(statement, site);
       return;
     case "command":
-      return runCommand(operation.argv(target), {
-        directory: operation.directory,
-        env: gate.env,
-        signal: site.signal,
-        onLine: (text) => gate.emit({ type: "output", key: signalKeyOf(plan), text }),
-      });
+      return runCommand(passage, lease, { argv: operation.argv(target), directory: operation.directory }, site.signal);
     case "function":
       return operation.run(target, site.session, site.signal);
     case "strategy":
-      return operation.redirecting(target, (redirected) => perform(passage, redirected, site, target));
+      return operation.redirecting(target, (redirected) => perform(passage, lease, redirected, site, target));
   }
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Session } from "../model/session";
 import type { Sql } from "../signals/database";
 import { holdsLease, releaseLease, renewLease, takeLease, type Lease } from "../signals/leases";
+import { outlast, readTrace } from "./command/trace";
 import { writtenTables } from "./foreign-signals";
 import { Halt } from "./halt";
 import type { Passage } from "./passage";
@@ -83,7 +84,9 @@ async function tryHolding<T>(
   const heartbeat = setInterval(() => void renew().catch(() => undefined), (lease.seconds * 1000) / 3);
   try {
     for (const queryId of taken.leftRunning) {
-      await withTimeout(plan.sensorTimeoutSeconds, signal, (signal) => session.stopQuery(queryId, { signal }));
+      const command = readTrace(queryId);
+      if (command) await outlast(command, passage, session, signal);
+      else await withTimeout(plan.sensorTimeoutSeconds, signal, (signal) => session.stopQuery(queryId, { signal }));
     }
     if (taken.leftRunning.length > 0) await renew(null);
     return { result: await work({ session, lease, signal, confirm }) };

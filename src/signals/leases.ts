@@ -1,6 +1,6 @@
 import { describeDatabase, type DatabaseIdentity } from "../model/connection";
 import type { SignalKey } from "../model/signal";
-import { deleteWhere, upsert, type Sql } from "./database";
+import { upsert, type Sql } from "./database";
 import { stored } from "./signal-rows";
 
 /** A claim to be the only writer of some tables, whatever the context. */
@@ -58,9 +58,8 @@ export async function renewLease(sql: Sql, lease: Lease, queryId?: string | null
   return true;
 }
 
-/** A lease with a statement on record only expires, so that the next holder makes sure of that statement's end. */
-export async function releaseLease(sql: Sql, { holder, engineLocked }: Lease): Promise<void> {
-  if (engineLocked) return deleteWhere(sql, "tollkeeper_leases", { holder });
+/** A lease with a statement or a command on record only expires, so that the next holder makes sure of its end. */
+export async function releaseLease(sql: Sql, { holder }: Lease): Promise<void> {
   await sql.run("DELETE FROM tollkeeper_leases WHERE holder = ? AND query_id IS NULL", [holder]);
   await sql.run("UPDATE tollkeeper_leases SET expires_at = 0 WHERE holder = ?", [holder]);
 }

@@ -4,6 +4,7 @@ import type { Database, Machine } from "../../model/driver";
 import { dialectNamed } from "../../sql/dialect";
 import type { EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { mysqlStore } from "./store";
 import { swap } from "./swap";
 import { portNumber } from "../../wire/settings";
@@ -17,6 +18,7 @@ export const mysql: EngineDefinition = {
   fields: ["host", "port", "user", "database"],
   dialect: dialectNamed("mysql"),
   checkSql,
+  client,
   swap,
   store: { onServer: mysqlStore },
   rollsBack: ["dml"],

@@ -5,6 +5,7 @@ import { messageOf } from "../../model/refusal";
 import { dialectNamed } from "../../sql/dialect";
 import type { EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { postgresStore } from "./store";
 import { swap } from "./swap";
 import { passwordOnFile } from "./pgpass";
@@ -37,6 +38,7 @@ export const postgres: EngineDefinition = {
   impliesDatabase: true,
   dialect: dialectNamed("postgres"),
   checkSql,
+  client,
   swap,
   store: { onServer: postgresStore },
   rollsBack: ["dml", "ddl"],

@@ -5,6 +5,7 @@ import { LoginRefused, type Database, type Machine } from "../../model/driver";
 import { dialectNamed } from "../../sql/dialect";
 import { airflowNamespace, type EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
 
@@ -22,6 +23,7 @@ export const snowflake: EngineDefinition = {
   fields: ["host", "port", "user", "database", "schema"],
   dialect: dialectNamed("snowflake"),
   checkSql,
+  client,
   swap,
   rollsBack: [],
   replaceTable: (table) => `CREATE OR REPLACE TABLE ${table} COPY GRANTS AS`,

@@ -3,6 +3,7 @@ import type { Database, Machine } from "../../model/driver";
 import { dialectNamed } from "../../sql/dialect";
 import type { EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { invalidConnection } from "../../wire/settings";
 import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
 
@@ -14,6 +15,7 @@ export const spark: EngineDefinition = {
   federates: true,
   dialect: dialectNamed("spark"),
   checkSql,
+  client,
   rollsBack: [],
   fromAirflow({ schema: named, extra, configured: { database, schema } }) {
     // Airflow has no catalog, so its one name is the last of the config's two, unless it repeats the first.

@@ -4,6 +4,7 @@ import type { Database, Machine } from "../../model/driver";
 import { dialectNamed } from "../../sql/dialect";
 import type { EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { csvDriver } from "./csv-driver";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
@@ -15,6 +16,7 @@ export const sqlite: EngineDefinition = {
   fields: ["path"],
   dialect: dialectNamed("sqlite"),
   checkSql,
+  client,
   swap,
   store: { inFile: async (file, access) => (await import("./runtime")).connectStore(file, access) },
   rollsBack: ["dml", "ddl"],

@@ -3,6 +3,7 @@ import type { Database, Machine } from "../../model/driver";
 import { dialectNamed } from "../../sql/dialect";
 import { airflowNamespace, type EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
+import { client } from "./client";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
 import { sslModeOf, TLS_OPTIONS, tlsOptions, type SslMode } from "../../wire/tls";
@@ -15,6 +16,7 @@ export const trino: EngineDefinition = {
   federates: true,
   dialect: dialectNamed("trino"),
   checkSql,
+  client,
   swap,
   rollsBack: [],
   defaultOptions: (settings) => ({ sslmode: defaultSslMode(settings) }),

@@ -25,7 +25,7 @@ export function write(
       const stage = await prepareStage(passage, tenure, plan, site);
       try {
         const attempt = await begin(passage, tenure, without, stage);
-        await perform(passage, plan.operation, site, stage?.target ?? site.table);
+        await perform(passage, tenure.lease, plan.operation, site, stage?.target ?? site.table);
         await (plan.isolation?.backend.needsOneSession ? confirmUncommitted(passage, site) : confirmCommitted(site));
         if (stage) await plan.isolation?.backend.seal(site, stage);
         return await finish(passage, tenure, attempt);

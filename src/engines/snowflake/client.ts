@@ -1,0 +1,8 @@
+import type { Client } from "../definition";
+
+export const client: Client = {
+  programs: ["snowsql"],
+  // 002003 (42S02): SQL compilation error:
+  placedError: /^\d{6} \(\w{5}\): /,
+  reportsOnStdout: true,
+};
