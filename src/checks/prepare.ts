@@ -62,12 +62,17 @@ async function verdictOn(measured: Measurement, { severity, tolerance = 0 }: Che
 
 function readOnly(session: Session, signal: AbortSignal, query: (sql: string) => string): CheckedDatabase {
   const firstRow: CheckedDatabase["firstRow"] = (sql) =>
-    session.query(query(sql), { signal, readOnly: true, maxRows: 1 });
+    session.query(query(sql), { signal, readOnly: true, strict: true, maxRows: 1 });
   return {
     firstRow,
     columns: (table) => session.columns(table, { signal }),
     async violations(sql) {
-      const { count, sample } = await session.count(query(sql), { signal, readOnly: true, maxRows: SAMPLE_ROWS });
+      const { count, sample } = await session.count(query(sql), {
+        signal,
+        readOnly: true,
+        strict: true,
+        maxRows: SAMPLE_ROWS,
+      });
       return { violations: count, sample };
     },
     async number(sql) {

@@ -27,6 +27,15 @@ export function parenthesised(condition: string): string {
   return /--|#|\/\//.test(condition) ? `(${condition}\n)` : `(${condition})`;
 }
 
+const LONGEST_CHAIN = 50;
+
+/** A long list is nested by halves, since engines limit an expression's depth and each OR of a chain adds one level. */
+export function anyOf(conditions: readonly string[]): string {
+  if (conditions.length <= LONGEST_CHAIN) return `(${conditions.join(" OR ")})`;
+  const half = conditions.length >> 1;
+  return `(${anyOf(conditions.slice(0, half))} OR ${anyOf(conditions.slice(half))})`;
+}
+
 interface ColumnProbe {
   readonly key: "column" | "columns";
   readonly names: readonly string[];

@@ -1,5 +1,5 @@
 import type { Fetch, Link, Locks } from "../model/driver";
-import { EngineError, type Session, type StatementOptions } from "../model/session";
+import { EngineError, type QueryOptions, type Session } from "../model/session";
 import type { Dialect } from "../sql/dialect";
 import { runCancellable } from "./cancel";
 import { bareQuery, countRows, fetchWithin, tablesOf } from "../wire/queries";
@@ -31,11 +31,11 @@ export function createSession({ link, dialect, describe, giveBack }: Loan): Sess
   }
 
   function reading<T>(
-    { signal, onStarted, readOnly }: StatementOptions & { readonly readOnly?: boolean } = {},
+    { signal, onStarted, readOnly, strict }: Omit<QueryOptions, "maxRows"> = {},
     read: (fetch: Fetch) => Promise<T>,
   ): Promise<T> {
     return guarded(
-      () => read((sql, maxRows) => runCancellable(link, { sql, maxRows, readOnly, onStarted }, signal)),
+      () => read((sql, maxRows) => runCancellable(link, { sql, maxRows, readOnly, strict, onStarted }, signal)),
       signal,
     );
   }

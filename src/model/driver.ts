@@ -43,6 +43,7 @@ export interface Statement {
   /** Absent when the statement is to run to its end and its rows are to be discarded. */
   readonly maxRows?: number;
   readonly readOnly?: boolean;
+  readonly strict?: boolean;
   readonly onStarted?: (queryId: string) => void;
 }
 

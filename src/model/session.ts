@@ -9,9 +9,23 @@ export interface Column {
   readonly name: string;
   /** What the values mean, since a driver may hand over a number as text. */
   readonly kind: "number" | "boolean" | "text" | "time" | "other";
-  /** A time that the engine shows in the session's zone without saying so, such as MySQL's TIMESTAMP. */
-  readonly zoned?: boolean;
+  readonly subtype?: ColumnSubtype;
 }
+
+/** What a check must know of a type, beyond its kind, to compare its values. */
+export type ColumnSubtype =
+  /** An instant, which the engine shows and reads in the session's zone. */
+  | "zoned"
+  | "time-of-day"
+  | "float32"
+  | "float64"
+  /** An amount that is written with a unit or as digits, such as money, an interval or a string of bits. */
+  | "quantity"
+  | "json"
+  /** A type that users or extensions define, such as an enum, and that can be cast to text. */
+  | "custom"
+  /** A column of a CSV file, whose values have a spelling besides their meaning. */
+  | "field";
 
 export interface Rows {
   readonly columns: readonly Column[];
@@ -32,6 +46,8 @@ export interface QueryOptions extends StatementOptions {
   readonly maxRows: number;
   /** Has the engine refuse any write, where it can. */
   readonly readOnly?: boolean;
+  /** A verdict rests on the answer, so it is an error when the engine hides rows or alters a value to go on. */
+  readonly strict?: boolean;
 }
 
 /** One session on a user's database. Calls do not overlap, take one statement each, and are never retried. */

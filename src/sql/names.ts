@@ -95,8 +95,11 @@ export function quoteIdentifier(text: string, dialect: Dialect): string {
 }
 
 export function quoteString(text: string, dialect: Dialect): string {
-  if (dialect.backslashEscapes !== true) return `'${text.replaceAll("'", "''")}'`;
-  // MySQL takes a doubled quote in every sql_mode; Spark and BigQuery would read it as two strings.
-  const quote = dialect.name === "mysql" ? "''" : "\\'";
-  return `'${text.replaceAll("\\", "\\\\").replaceAll("'", quote).replaceAll("\n", "\\n")}'`;
+  const plain = `'${text.replaceAll("'", "''")}'`;
+  // On these two a setting of the server decides whether a backslash escapes, so the spelling must not depend on it.
+  if (dialect.name === "mysql") return text.includes("\\") ? `_utf8mb4 X'${Buffer.from(text).toString("hex")}'` : plain;
+  if (dialect.name === "postgres" && text.includes("\\")) return `E${plain.replaceAll("\\", "\\\\")}`;
+  if (dialect.backslashEscapes !== true) return plain;
+  // Spark and BigQuery would read a doubled quote as two strings.
+  return `'${text.replaceAll("\\", "\\\\").replaceAll("'", "\\'").replaceAll("\n", "\\n")}'`;
 }

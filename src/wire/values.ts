@@ -17,9 +17,12 @@ export function bytesValue(bytes: Uint8Array): Value {
 }
 
 /** An engine's type: what its values mean, and how to read one from its text if that is not the value itself. */
-export interface ColumnType {
-  readonly kind: Column["kind"];
+export interface ColumnType extends Omit<Column, "name"> {
   readonly read?: (text: string) => Value;
+}
+
+export function typedColumn(name: string, { kind, subtype }: ColumnType): Column {
+  return { name, kind, ...(subtype && { subtype }) };
 }
 
 /** Looks up an engine's types by their names or numbers. */

@@ -40,14 +40,20 @@ test("a table that references itself finds its parents among the staged rows", (
 });
 
 test.each([
-  ["sqlite", `CAST("a b" AS TEXT) REGEXP '\\d''x'`],
-  ["postgres", `CAST("a b" AS text) ~ '\\d''x'`],
-  ["trino", `regexp_like(CAST("a b" AS varchar), '\\d''x')`],
-  ["mysql", "CONVERT(`a b` USING utf8mb4) REGEXP '(?-i)\\\\d"],
-  ["spark", "CAST(`a b` AS STRING) RLIKE '\\\\d\\'x'"],
-  ["snowflake", `REGEXP_INSTR(TO_VARCHAR("a b"), '\\\\d`],
+  ["sqlite", `CAST("a b" AS TEXT) REGEXP '\\w''x'`],
+  ["postgres", `CAST("a b" AS text) COLLATE "default" ~ E'\\\\w''x'`],
+  ["trino", `regexp_like(CAST("a b" AS varchar), '\\w''x')`],
+  ["mysql", "CONVERT(`a b` USING utf8mb4) REGEXP _utf8mb4 X'283f2d696d7378295c772778'"],
+  ["spark", "AS STRING) RLIKE '\\\\w\\'x'"],
+  ["snowflake", `REGEXP_INSTR(COLLATE(TO_VARCHAR("a b"), ''), '\\\\w`],
 ])("names and patterns are quoted for %s", (engine, expected) => {
-  expect(sqlOf({ type: "pattern", column: "a b", regex: "\\d'x" }, { engine })).toContain(expected);
+  expect(sqlOf({ type: "pattern", column: "a b", regex: "\\w'x" }, { engine })).toContain(expected);
+});
+
+test("Snowflake gets a regex's flags apart", () => {
+  expect(sqlOf({ type: "pattern", column: "a", regex: "(?i)^(?:a|b)$" }, { engine: "snowflake" })).toContain(
+    "'^(a|b)$', 1, 1, 0, 'ci')",
+  );
 });
 
 test.each([

@@ -16,14 +16,24 @@ const ZONED_TIMES = {
   trino: ["TIMESTAMP(6) WITH TIME ZONE", "TIMESTAMP '2026-01-02 09:00:00 Asia/Tokyo'", "SET TIME ZONE 'Asia/Tokyo'"],
   spark: ["TIMESTAMP", "TIMESTAMP '2026-01-02 09:00:00'", "SET TIME ZONE 'Asia/Tokyo'"],
 };
+/** A type of text under which the engine itself ignores letter case. */
+const CASELESS = {
+  sqlite: "TEXT COLLATE NOCASE",
+  postgres: "citext",
+  mysql: "VARCHAR(40) CHARACTER SET latin1 COLLATE latin1_german1_ci",
+  snowflake: "VARCHAR COLLATE 'en-ci'",
+};
+const SINGLE = { mysql: "FLOAT", spark: "FLOAT" };
+const NOT_A_NUMBER = { postgres: "'NaN'", trino: "CAST(nan() AS REAL)", spark: "float('NaN')", snowflake: "'NaN'" };
 const day = (text) => ({ type: "DATE", text });
 const time = (text) => ({ type: "TIMESTAMP", text });
 
 /**
  * Holds an engine to the verdicts and counts that every other gives.
  * `open` gives a connection to a schema in which tables can be created. The suite closes it.
+ * `more` adds the engine's own tests, on the same session.
  */
-export function describeChecks(engine: Engine, open: () => Connection | Promise<Connection>) {
+export function describeChecks(engine: Engine, open: () => Connection | Promise<Connection>, more?) {
   const dialect = dialectNamed(engine);
   const text = engine === "spark" ? "STRING" : "VARCHAR(40)";
   const timestamp = TIME_TYPES[engine] ?? "TIMESTAMP";
@@ -79,6 +89,18 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
         [2, "lost"],
         [null, null],
       ]);
+      await create("texts", `id INTEGER, n ${text}, stamp ${text}, code ${text}`, [
+        [0, "10", "2026-01-02T09:00:00+09:00", "123\n"],
+        [1, "9", "2026-01-02 10:00:00+12", "123"],
+        [2, "n/a", "2026-01-01T16:30:00.5-0700", "١٢٣"],
+        [3, "2", "2026-01-01", "a\nb"],
+        [4, null, "9999-12-31", null],
+        [5, null, "soon", null],
+      ]);
+      await create("dead", `ds DATE, seen ${timestamp}, seconds BIGINT, compact INTEGER`, [
+        [day("2020-01-01"), time("2020-01-01 00:00:00"), 1577836800, 20200101],
+        [day("9999-12-31"), time("9999-12-31 00:00:00"), 253402214400, 99991231],
+      ]);
       await create("amount", "amount INTEGER", [[1], [null]]);
       await create("nothing_yet", `id INTEGER, seen ${timestamp}`);
       await create(
@@ -99,7 +121,8 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
       [{ type: "not_null", columns: ["order"] }, "failed 1"],
       [{ type: "not_null", columns: ["ID"] }, "failed 2"],
       [{ type: "unique", columns: ["id"] }, "failed 2"],
-      [{ type: "unique", columns: ["id", "ds"] }, "failed 1"],
+      [{ type: "unique", columns: ["id", "ds"] }, "failed 2"],
+      [{ type: "unique", columns: ["seen", "amount"] }, "passed 0"],
       [{ type: "unique", columns: ["status"] }, "failed 1"],
       [{ type: "unique", columns: ["code"] }, "passed 0"],
       [{ type: "row_count", min: 6, max: 6 }, "passed 0"],
@@ -117,6 +140,12 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
       [{ type: "range", column: "amount", max: "9" }, "failed 2"],
       [{ type: "range", column: "ds", min: "2026-01-02" }, "failed 2"],
       [{ type: "range", column: "seen", min: "2026-01-01T12:00:00", max: "2026-01-02" }, "failed 1"],
+      [{ type: "range", column: "seen", min: "2026-01-01T21:00:00+03:00" }, "failed 1"],
+      [{ type: "range", column: "ds", min: "2026-01-01 00:00:01" }, "failed 2"],
+      [{ type: "range", column: "ds", max: "2026/1/1" }, "failed 4"],
+      [{ type: "range", column: "status", min: "m", where: "id IS NULL" }, "failed 1"],
+      [{ type: "pattern", column: "status", regex: "(?i)^paid$" }, "failed 3"],
+      [{ type: "pattern", column: "code", regex: "^[\\dx ]+$" }, "failed 2"],
       [{ type: "pattern", column: "code", regex: "^\\d{3}$" }, "failed 4"],
       [{ type: "pattern", column: "code", regex: "\\d{3}" }, "failed 3"],
       [{ type: "pattern", column: "code", regex: "^a\\\\b$" }, "failed 4"],
@@ -175,21 +204,90 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
       expect(await verdict({ type: "freshness", ...spec }, { context })).toBe(expected);
     });
 
-    test.skipIf(!ZONED_TIMES[engine])("freshness is the same in any session's time zone", async () => {
-      const [type, value, setZone] = ZONED_TIMES[engine];
-      await session.execute(setZone);
-      await session.execute(`CREATE TABLE moments (zoned ${type})`);
-      await session.execute(`INSERT INTO moments VALUES (${value})`);
-      const aged = (column, table, max_age) =>
-        verdict({ type: "freshness", column, max_age }, { table, context: { ds: "2026-01-02" } });
-      const verdicts = [
-        await aged("zoned", "moments", "24h"),
-        await aged("zoned", "moments", "23h"),
-        ...(engine === "spark" ? [] : [await aged("seen", "orders", "24h"), await aged("seen", "orders", "23h")]),
-      ];
-      await session.reset();
-      expect(verdicts).toEqual(verdicts.map((_, index) => (index % 2 === 0 ? "passed 0" : "failed 1")));
+    test.each([
+      [{ type: "range", column: "n", max: "9" }, "failed 2"],
+      [{ type: "range", column: "n", min: 2, max: 10, where: "id <> 2" }, "passed 0"],
+      [{ type: "range", column: "stamp", min: "2026-01-01T22:00:00Z", max: "2026-01-02" }, "failed 3"],
+      [{ type: "range", column: "stamp", max: "2026-01-01T23:30:00Z", where: "id < 4" }, "failed 2"],
+      [{ type: "freshness", column: "stamp", max_age: "24h" }, "passed 0"],
+      [{ type: "freshness", column: "stamp", max_age: "23.9h" }, "failed 1"],
+      [{ type: "pattern", column: "code", regex: "^\\d{3}$" }, "failed 3"],
+      [{ type: "pattern", column: "code", regex: "^.+$" }, "failed 2"],
+      [{ type: "pattern", column: "code", regex: "(?m)^b$" }, "failed 3"],
+      [{ type: "references", column: "n", to: "digits", to_column: "n" }, "failed 2"],
+      [{ type: "references", column: "id", to: "texts", to_column: "n" }, "failed 5"],
+    ])("on text, %j ends %s", async (spec, expected) => {
+      expect(await verdict(spec, { table: "texts", context: { ds: "2026-01-02" } })).toBe(expected);
     });
+
+    test.each([
+      { column: "ds", min: "01/31/2026" },
+      { column: "seen", max: "2026-02-30" },
+      { column: "code", max: "31.01.2026" },
+      { column: "code", max: "Jan 31, 2026" },
+      { column: "amount", max: "1,000" },
+    ])("the bound of %j is an error, since it can be read in no sure way", async (spec) => {
+      await expect(run({ type: "range", ...spec })).rejects.toThrow(spec.min ?? spec.max);
+    });
+
+    test.each(["ds", "seen", "seconds", "compact"])(
+      "a row far in the future does not make %s fresh",
+      async (column) => {
+        const aged = (ds) => verdict({ type: "freshness", column, max_age: "2d" }, { table: "dead", context: { ds } });
+        expect([await aged("2020-01-02"), await aged("2020-01-03")]).toEqual(["passed 0", "failed 1"]);
+      },
+    );
+
+    test("a float equals the number that it was written as, and NaN is in no range", async () => {
+      await session.execute(`CREATE TABLE floats (x ${SINGLE[engine] ?? "REAL"})`);
+      await session.execute("INSERT INTO floats VALUES (0.1), (0.7)");
+      const of = (spec) => verdict({ column: "x", ...spec }, { table: "floats" });
+      expect([
+        await of({ type: "range", min: 0.7 }),
+        await of({ type: "range", max: 0.1 }),
+        await of({ type: "accepted_values", values: [0.1, 0.7] }),
+      ]).toEqual(["failed 1", "failed 1", "passed 0"]);
+      if (!NOT_A_NUMBER[engine]) return;
+      await session.execute(`INSERT INTO floats VALUES (${NOT_A_NUMBER[engine]})`);
+      expect([await of({ type: "range", min: 0 }), await of({ type: "range", max: 1 })]).toEqual([
+        "failed 1",
+        "failed 1",
+      ]);
+    });
+
+    test.skipIf(!CASELESS[engine])("text is compared exactly, whatever its collation", async () => {
+      if (engine === "postgres") await session.execute("CREATE EXTENSION IF NOT EXISTS citext");
+      await create("caseless", `state ${CASELESS[engine]}`, [["paid"], ["PAID"], ["Lost"]]);
+      const of = (spec, table = "caseless") => verdict(spec, { table });
+      expect([
+        await of({ type: "accepted_values", column: "state", values: ["paid", "lost"] }),
+        await of({ type: "pattern", column: "state", regex: "^[a-z]+$" }),
+        await of({ type: "unique", columns: ["state"] }),
+        await of({ type: "references", column: "state", to: "customers", to_column: "state" }),
+        await of({ type: "references", column: "state", to: "caseless", to_column: "state" }, "customers"),
+      ]).toEqual(["failed 2", "failed 2", "passed 0", "failed 2", "failed 2"]);
+    });
+
+    test.skipIf(!ZONED_TIMES[engine])(
+      "freshness and a date as a bound are the same in any session's time zone",
+      async () => {
+        const [type, value, setZone] = ZONED_TIMES[engine];
+        await session.execute(setZone);
+        await session.execute(`CREATE TABLE moments (zoned ${type})`);
+        await session.execute(`INSERT INTO moments VALUES (${value})`);
+        const aged = (column, table, max_age) =>
+          verdict({ type: "freshness", column, max_age }, { table, context: { ds: "2026-01-02" } });
+        const verdicts = [
+          await aged("zoned", "moments", "24h"),
+          await aged("zoned", "moments", "23h"),
+          ...(engine === "spark" ? [] : [await aged("seen", "orders", "24h"), await aged("seen", "orders", "23h")]),
+        ];
+        const bounded = (bounds) => verdict({ type: "range", column: "zoned", ...bounds }, { table: "moments" });
+        verdicts.push(await bounded({ max: "2026-01-02" }), await bounded({ max: "2026-01-01 23:59:59" }));
+        await session.reset();
+        expect(verdicts).toEqual(verdicts.map((_, index) => (index % 2 === 0 ? "passed 0" : "failed 1")));
+      },
+    );
 
     test("an empty table fails row_count, whatever the percentage", async () => {
       expect(await run({ type: "row_count", min: 1, tolerance: "99%" }, { table: "nothing_yet" })).toMatchObject({
@@ -221,6 +319,8 @@ export function describeChecks(engine: Engine, open: () => Connection | Promise<
     test("a table that does not exist is an error", async () => {
       await expect(run({ type: "schema", columns: ["id"] }, { table: "nope" })).rejects.toThrow(/nope/i);
     });
+
+    more?.({ run, verdict, session: () => session });
 
     test("one bad row in a million is measured exactly, and many bad rows give a small sample", async () => {
       const places = [..."abcdef"];

@@ -19,6 +19,8 @@ test.each([
   ["with a BOM, CRLF and no last line break", '\uFEFFcode,note,price\r\n007,"a, b; c",1.50\r\n7,,10'],
   ["with semicolons and decimal commas", 'code;note;price\n007;"a, b; c";1,50\n7;;10\n'],
   ["with tabs", "code\tnote\tprice\r007\ta, b; c\t1.50\r7\t\t10\r"],
+  ["with Excel's line that names the delimiter", "sep=|\ncode|note|price\n007|a, b; c|1.50\n7||10\n"],
+  ["with a space after each comma", 'code, note, price\n007, "a, b; c", 1.50\n7, , 10\n'],
   ["with every field quoted", '"code";"note";"price"\n"007";"a, b; c";"1.50"\n"7";"";"10"\n'],
   ["with empty rows and padding", '\n;;;\ncode;note;price;\n007;"a, b; c";1.50;\n\n;;;\n7;;10;\n \n'],
 ])("a file saved %s gives the same rows", async (_, content) => {
@@ -31,7 +33,7 @@ test.each([
 
 test("numbers compare as numbers, also beside a word, and long ids stay exact", async () => {
   const content = "n,id\n9,12345678901234567890\n10,12345678901234567891\nn/a,3\n1e-3,4\n";
-  expect(await query(content, `SELECT n, id FROM "in.csv" WHERE n < 100 ORDER BY n`)).toEqual([
+  expect(await query(content, `SELECT n, id FROM "in.csv" WHERE typeof(n) <> 'text' AND n < 100 ORDER BY n`)).toEqual([
     ["n", "id"],
     [0.001, "4"],
     [9, "12345678901234567890"],
@@ -42,7 +44,7 @@ test("numbers compare as numbers, also beside a word, and long ids stay exact", 
 test("a comma is a decimal mark beside a word, and not beside a decimal point", async () => {
   expect(await query("a;b\n-1,5;1,234\nn/a;0.5\n")).toEqual([
     ["a", "b"],
-    [-1.5, "1,234"],
+    [-1.5, 1234],
     ["n/a", 0.5],
   ]);
 });

@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { describeChecks } from "../checks/suite";
+import { describeMySqlChecks } from "../checks/mysql-suite";
 import { queryMySql, type MySqlServer } from "../support/servers/mysql";
 import { describeChain } from "./chain";
-import { connectionTo, describeConformance, failureOf, openAt, valueOf, type Slow } from "./conformance";
+import { connectionTo, describeConformance, failureOf, valueOf, type Slow } from "./conformance";
 
 const SLEEPERS = "FROM information_schema.processlist WHERE state = 'User sleep'";
 
@@ -30,7 +30,7 @@ export function describeMySql(name: string, server: () => MySqlServer) {
     { hasLocks: true },
   );
 
-  describeChecks("mysql", async () => openAt("mysql", await server().createDatabase()));
+  describeMySqlChecks(server);
   describeChain("mysql", { createDatabase: () => server().createDatabase(), slow });
 
   test("nobody gets a table's lock while its holder resets", async () => {
@@ -110,7 +110,7 @@ export function describeMySql(name: string, server: () => MySqlServer) {
   test("a TIMESTAMP is told from a DATETIME", async () => {
     const session = await connect().acquire();
     await session.execute("CREATE TABLE times (a TIMESTAMP NULL, b DATETIME)");
-    expect((await session.columns("times")).map(({ zoned }) => zoned)).toEqual([true, undefined]);
+    expect((await session.columns("times")).map(({ subtype }) => subtype)).toEqual(["zoned", undefined]);
   });
 
   test("with no database set, a reset leaves none in use", async () => {

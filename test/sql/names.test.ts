@@ -30,5 +30,5 @@ test.each([
 
 test("a string is escaped as its engine reads it", () => {
   const quoted = ["postgres", "mysql", "spark"].map((name) => quoteString("a\\'", dialectNamed(name)));
-  expect(quoted).toEqual(["'a\\'''", "'a\\\\'''", "'a\\\\\\''"]);
+  expect(quoted).toEqual(["E'a\\\\'''", "_utf8mb4 X'615c27'", "'a\\\\\\''"]);
 });

@@ -1,9 +1,12 @@
 import * as z from "zod";
+import type { CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";
 import { exactNumber } from "../exact-keys";
 import { columnKey, typedCheckKeys } from "../keys";
-import { exactValue, literalFor } from "../literal";
+import { operandsFor, type Literal } from "../literal";
 import { probeValues } from "../rows";
+import type { CheckSyntax } from "../syntax";
+import { exactValue } from "../values";
 
 export const acceptedValues = defineCheck({
   schema: z.strictObject({
@@ -21,9 +24,16 @@ export const acceptedValues = defineCheck({
     const values = spec.values
       .filter((value) => value !== null)
       .map((value) => (typeof value === "string" ? setting.render(value, "values") : value));
-    return probeValues(spec, setting, (column) => {
-      const list = values.map((value) => literalFor(column, value, setting.syntax)).join(", ");
-      return values.length === 0 ? "1 = 1" : `${exactValue(column, setting.syntax)} NOT IN (${list})`;
-    });
+    return probeValues(spec, setting, (column) =>
+      values.length === 0 ? "1 = 1" : isNoneOf(column, values, setting.syntax),
+    );
   },
 });
+
+function isNoneOf(column: CheckedColumn, values: readonly Literal[], syntax: CheckSyntax): string {
+  const own = syntax.isNoneOf?.(column, values, syntax.string);
+  if (own !== undefined) return own;
+  const operands = values.map((value) => operandsFor(column, value, syntax));
+  const list = operands.map(({ literal }) => literal).join(", ");
+  return `${exactValue(column, syntax, operands[0]!.value)} NOT IN (${list})`;
+}

@@ -13,11 +13,11 @@ export const expression = defineCheck({
   prepare(spec, setting) {
     const rows = checkedRows(spec, setting);
     const violates = `NOT ${parenthesised(setting.render(spec.expression, "expression"))}`;
-    const sql = (table: string): string => `SELECT * ${rows.from(table, violates)}`;
+    const query = (table: string, condition: string): string => `SELECT * ${rows.from(table, condition)}`;
     return {
-      sql,
+      sql: (table) => query(table, violates),
       measure: async (database, table) => ({
-        ...(await database.violations(sql(table))),
+        ...(await database.violations(query(table, setting.syntax.untyped?.guarded(violates) ?? violates))),
         checked: () => rows.count(database, table),
       }),
     };

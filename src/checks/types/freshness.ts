@@ -9,6 +9,8 @@ import { columnKey, typedCheckKeys } from "../keys";
 import { isNumeric } from "../literal";
 import { checkedRows, probeColumns } from "../rows";
 import type { CheckSyntax } from "../syntax";
+import { compactDate, utcTime, type UtcTime } from "../time";
+import { asNumber, asSeconds, holdsDates, holdsText } from "../values";
 
 const LAST_SECOND = Date.UTC(10_000, 0) / 1000;
 
@@ -25,13 +27,18 @@ export const freshness = defineCheck({
   snippet: { column: "${2:column}", max_age: "${3:24h}" },
   prepare(spec, setting) {
     const rows = checkedRows(spec, setting);
-    return probeColumns(rows, setting, {
+    const probe = probeColumns(rows, setting, {
       key: "column",
       names: [spec.column],
-      sql: (table, [column]) => `SELECT ${newest(column!, setting.syntax)} AS newest ${rows.from(table)}`,
+      sql(table, [column]) {
+        const { newest, counts } = newestOf(column!, horizonOf(setting.context), setting.syntax);
+        return `SELECT ${newest} AS newest ${rows.from(table, counts)}`;
+      },
       async measure(database, sql) {
         const value = (await database.firstRow(sql)).rows[0]?.[0] ?? null;
-        if (value === null) return { violations: 1, explanation: `${spec.column} holds no time`, checked: () => 1 };
+        if (value === null) {
+          return { violations: 1, explanation: `${spec.column} holds no time up to now`, checked: () => 1 };
+        }
         const time = millisecondsOf(value, spec.column);
         return {
           violations: Number(measuredFrom(setting.context) - time > durationSeconds(spec.max_age)! * 1000),
@@ -41,23 +48,53 @@ export const freshness = defineCheck({
         };
       },
     });
+    // What is shown beforehand does not change with the clock.
+    const shown = setting.syntax.identifier(setting.render(spec.column, "column"));
+    return { ...probe, sql: (table) => `SELECT MAX(${shown}) AS newest ${rows.from(table)}` };
   },
 });
 
-function newest({ sql, kind, zoned }: CheckedColumn, syntax: CheckSyntax): string {
-  if (syntax.coerce) return `MAX(${syntax.coerce.time(sql)})`;
-  if (zoned && syntax.zonedInstant) return `MAX(${syntax.zonedInstant(sql)})`;
-  return kind === "time" ? syntax.instant(`MAX(${sql})`) : `MAX(${sql})`;
+/** SQL for the newest value, and for the rows that count. */
+function newestOf(column: CheckedColumn, horizon: UtcTime, syntax: CheckSyntax): { newest: string; counts: string } {
+  const { sql, kind, subtype, name } = column;
+  if (syntax.untyped || holdsText(column)) {
+    const seconds = asSeconds(column, syntax);
+    const value = syntax.untyped ? seconds : `COALESCE(${seconds}, ${asNumber(column, syntax)})`;
+    return { newest: `MAX(${value})`, counts: countsAsNumber(value, horizon) };
+  }
+  if (kind === "number") return { newest: `MAX(${sql})`, counts: countsAsNumber(sql, horizon) };
+  if (!holdsDates(column)) throw new Error(`The column "${name}" holds no dates. Cast it in a SQL check.`);
+  const { value, literal } = syntax.timeOperands(column, horizon);
+  const newest =
+    subtype === "zoned" && syntax.zonedInstant ? `MAX(${syntax.zonedInstant(sql)})` : syntax.instant(`MAX(${sql})`);
+  return { newest, counts: `${value} <= ${literal}` };
+}
+
+/** A number is seconds since 1970, or a date such as 20260131. */
+function countsAsNumber(sql: string, { seconds, text }: UtcTime): string {
+  const day = text.slice(0, 10).replaceAll("-", "");
+  return `${sql} <= ${seconds} AND ${sql} NOT BETWEEN ${day} + 1 AND 99991231`;
 }
 
 function millisecondsOf(value: NonNullable<Value>, column: string): number {
-  if (isNumeric(value) && Math.abs(Number(value)) < LAST_SECOND) return Math.round(Number(value) * 1000);
-  const time = parseTime(String(value));
+  const text = String(value);
+  const time = parseTime(compactDate(text.replace(/\.0+$/, "")) ?? text);
   if (time) return time.epochMs;
+  if (isNumeric(value) && Math.abs(Number(value)) < LAST_SECOND) return Math.round(Number(value) * 1000);
   throw new Error(`The newest value of ${column} is neither a time nor a number of seconds since 1970.`);
 }
 
-function measuredFrom({ ds }: ExecutionContext): number {
-  const day = parseTime(String(ds));
-  return Math.min(Date.now(), day ? day.epochMs + DAY_MS : Infinity);
+function endOfDay({ ds }: ExecutionContext): number | undefined {
+  const day = utcTime(compactDate(String(ds)) ?? String(ds));
+  return day && Number(day.seconds) * 1000 + DAY_MS;
+}
+
+function measuredFrom(context: ExecutionContext): number {
+  return Math.min(Date.now(), endOfDay(context) ?? Infinity);
+}
+
+/** A later value, such as 9999-12-31, says nothing of when rows arrived. The extra day allows for local times. */
+function horizonOf(context: ExecutionContext): UtcTime {
+  const latest = Math.max(Date.now(), endOfDay(context) ?? 0) + DAY_MS;
+  return utcTime(new Date(Math.min(latest, Date.UTC(9998, 0))).toJSON())!;
 }

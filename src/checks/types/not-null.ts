@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineCheck } from "../definition";
 import { columnsKey, typedCheckKeys } from "../keys";
-import { checkedRows, probeColumns } from "../rows";
+import { anyOf, checkedRows, probeColumns } from "../rows";
 
 export const notNull = defineCheck({
   schema: z.strictObject({
@@ -15,8 +15,7 @@ export const notNull = defineCheck({
     return probeColumns(rows, setting, {
       key: "columns",
       names: spec.columns,
-      sql: (table, columns) =>
-        `SELECT * ${rows.from(table, `(${columns.map(({ sql }) => `${sql} IS NULL`).join(" OR ")})`)}`,
+      sql: (table, columns) => `SELECT * ${rows.from(table, anyOf(columns.map(({ sql }) => `${sql} IS NULL`)))}`,
     });
   },
 });

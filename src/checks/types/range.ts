@@ -1,13 +1,24 @@
 import * as z from "zod";
 import type { ConfigNumber } from "../../model/config-values";
-import { parseTime } from "../../templates/time";
 import type { CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";
 import { exactNumber } from "../exact-keys";
 import { columnKey, nonBlank, requireBounds, typedCheckKeys } from "../keys";
-import { isNumeric, literalFor } from "../literal";
+import { isNumeric, notANumber, operandsFor } from "../literal";
 import { probeValues } from "../rows";
 import type { CheckSyntax } from "../syntax";
+import { TIME_HINT, utcTime } from "../time";
+import { asNumber, asSeconds, holdsText } from "../values";
+
+/** Dates and numbers in spellings that a bound does not take. Compared as text, they would bound nothing. */
+const MISSPELLED = [
+  /^\d{1,4}([-/])\d\d?\1\d{1,4}(?!\d)/,
+  /^\d\d?\.\d\d?\.\d{4}/,
+  /^(?:\d\d?[ .-]*)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ .,-]+\d/i,
+  /^[+-]?(?:\p{Sc} ?[\d,.]+|[\d,.]+ ?[%\p{Sc}]|[\d.]*\d[,_]\d[\d,._]*)$/u,
+  /^(?:now|today|yesterday|tomorrow|current_date|current_timestamp)\b/i,
+];
+const CLOCK = /^\d\d:\d\d/;
 
 const bound = z.union([exactNumber, nonBlank]).optional();
 
@@ -31,21 +42,31 @@ export const range = defineCheck({
         value: typeof value === "string" ? setting.render(value, key) : value,
       };
     });
-    return probeValues(spec, setting, (column) =>
-      limits.map(({ beyond, value }) => comparison(column, beyond, value, setting.syntax)).join(" OR "),
-    );
+    return probeValues(spec, setting, (column) => {
+      const conditions = limits.map(({ beyond, value }) => isBeyond(column, beyond, value, setting.syntax));
+      // Engines put NaN above every number, or on neither side of any.
+      const isNaN = column.kind === "number" ? setting.syntax.isNaN?.(column) : undefined;
+      return [...conditions, ...(isNaN === undefined ? [] : [isNaN])].join(" OR ");
+    });
   },
 });
 
-function comparison(column: CheckedColumn, beyond: string, limit: string | ConfigNumber, syntax: CheckSyntax): string {
-  const { coerce } = syntax;
-  // Compared as text, "10" is below "9". A value that is no number, or no time, is in no range.
-  if (coerce && isNumeric(limit)) return `COALESCE(${coerce.number(column.sql)} ${beyond} ${String(limit)}, TRUE)`;
-  if (coerce && parseTime(String(limit))) {
-    return `COALESCE(${coerce.time(column.sql)} ${beyond} ${coerce.time(syntax.string(String(limit)))}, TRUE)`;
+function isBeyond(column: CheckedColumn, beyond: string, bound: string | ConfigNumber, syntax: CheckSyntax): string {
+  const text = String(bound).trim();
+  if (text === "") throw new Error(`A bound of "${column.name}" is empty.`);
+  if (syntax.untyped || holdsText(column)) {
+    // Compared as text, "10" is below "9". A value that is no number, or no time, is in no range.
+    if (isNumeric(text)) return `COALESCE(${asNumber(column, syntax)} ${beyond} ${text}, TRUE)`;
+    const time = utcTime(text);
+    if (time) return `COALESCE(${asSeconds(column, syntax)} ${beyond} ${time.seconds}, TRUE)`;
+    if (MISSPELLED.some((form) => form.test(text)) || (column.kind === "time" && !CLOCK.test(text))) {
+      throw new Error(`The bound "${text}" of "${column.name}" is neither a number such as 1234.5 nor ${TIME_HINT}.`);
+    }
+    if (column.kind === "number") throw notANumber(column, text);
+    const words = `${column.sql} ${beyond} ${syntax.string(String(bound))}`;
+    return syntax.untyped ? `${words} OR ${syntax.untyped.isNotText(column, text)}` : words;
   }
-  if (column.kind === "text" && typeof limit !== "string") {
-    throw new Error(`The column "${column.name}" holds text, not numbers. Cast it in an "expression" check.`);
-  }
-  return `${column.sql} ${beyond} ${literalFor(column, limit, syntax)}`;
+  if (column.kind === "other" && !column.subtype && isNumeric(text)) return `${column.sql} ${beyond} ${text}`;
+  const { value, literal } = operandsFor(column, bound, syntax);
+  return `${value} ${beyond} ${literal}`;
 }

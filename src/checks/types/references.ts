@@ -2,8 +2,9 @@ import * as z from "zod";
 import { assumedColumn, existingColumns, type CheckedColumn } from "../columns";
 import { defineCheck } from "../definition";
 import { columnKey, nonBlank, typedCheckKeys } from "../keys";
-import { exactValue } from "../literal";
 import { checkedRows } from "../rows";
+import type { CheckSyntax } from "../syntax";
+import { asNumber, exactValue, holdsText } from "../values";
 
 export const references = defineCheck({
   schema: z.strictObject({
@@ -22,13 +23,10 @@ export const references = defineCheck({
     const parentOf = (table: string): string => (setting.isOwnTable?.(to) ? table : setting.tableSql(to));
     // An outer join, since NOT IN passes everything once a parent is NULL and NOT EXISTS is quadratic without an index.
     const orphans = (table: string, column: CheckedColumn, key: CheckedColumn): string => {
-      const value = `tk_child.${column.sql}`;
-      const exactKey = exactValue(key, syntax);
-      const keys = `${key.sql} AS tk_key${exactKey === key.sql ? "" : `, ${exactKey} AS tk_exact`}`;
-      const sameText = exactKey === key.sql ? "" : ` AND tk_parent.tk_exact = ${exactValue(column, syntax, value)}`;
+      const [value, parentKey] = sameType({ ...column, sql: `tk_child.${column.sql}` }, key, syntax);
       return [
         `SELECT tk_child.* FROM (SELECT * ${rows.from(table, `${column.sql} IS NOT NULL`)}) tk_child`,
-        `LEFT JOIN (SELECT DISTINCT ${keys} FROM ${parentOf(table)}) tk_parent ON tk_parent.tk_key = ${value}${sameText}`,
+        `LEFT JOIN (SELECT DISTINCT ${parentKey} AS tk_key FROM ${parentOf(table)}) tk_parent ON tk_parent.tk_key = ${value}`,
         "WHERE tk_parent.tk_key IS NULL",
       ].join(" ");
     };
@@ -43,3 +41,13 @@ export const references = defineCheck({
     };
   },
 });
+
+/** SQL for both columns that leaves the engine no conversion and no collation to choose. */
+function sameType(child: CheckedColumn, parent: CheckedColumn, syntax: CheckSyntax): [string, string] {
+  const both = (sql: (column: CheckedColumn) => string): [string, string] => [sql(child), sql(parent)];
+  if (syntax.untyped) return both((column) => exactValue(column, syntax));
+  if (![child, parent].some(holdsText)) return both(({ sql }) => sql);
+  if ([child, parent].some(({ kind }) => kind === "number")) return both((column) => asNumber(column, syntax));
+  if (![child, parent].every(holdsText)) return both(({ sql }) => sql);
+  return both((column) => syntax.lookupKey?.(exactValue(column, syntax)) ?? exactValue(column, syntax));
+}

@@ -31,12 +31,13 @@ export const sqlCheck = defineCheck({
     const missing = missingPlaceholder(spec, query, { stagesElsewhere, hasPartition: partition !== undefined });
     if (missing !== undefined) throw new InvalidCheck(key, missing);
     const rows = checkedRows({ scope: usesPartition(query) ? "partition" : "table" }, setting);
-    const sql = (table: string): string => fillPlaceholders(query, table, parenthesised(partition ?? ""));
+    const filled = (sql: string, table: string): string => fillPlaceholders(sql, table, parenthesised(partition ?? ""));
     return {
-      sql,
+      sql: (table) => filled(query, table),
       async measure(database, table) {
-        if (spec.expect) return expectTrue(database, sql(table));
-        return { ...(await database.violations(sql(table))), checked: () => rows.count(database, table) };
+        const guarded = setting.syntax.untyped?.guarded(query) ?? query;
+        if (spec.expect) return expectTrue(database, filled(guarded, table));
+        return { ...(await database.violations(filled(guarded, table))), checked: () => rows.count(database, table) };
       },
     };
   },
@@ -54,9 +55,12 @@ async function expectTrue(database: CheckedDatabase, sql: string): Promise<Measu
   };
 }
 
-function isTrue(value: Value, { kind }: Column): boolean {
+function isTrue(value: Value, { kind, subtype }: Column): boolean {
   if (typeof value !== "string") return Boolean(value);
   if (kind === "number") return !/^[+-]?[0.]+(?:e[+-]?\d+)?$/i.test(value);
   if (kind === "boolean") return !/^(?:f|false|0)$/i.test(value);
-  return value !== "";
+  if (subtype === "quantity") return /[1-9]|infinity/.test(value);
+  if (subtype === "json") return !/^(?:null|false|""|-?[0.]+)$/.test(value);
+  // Bytes are a string of bits.
+  return kind === "other" ? !/^(?:\\x0*)?$/.test(value) : value !== "";
 }

@@ -1,8 +1,11 @@
 import * as z from "zod";
 import { defineCheck } from "../definition";
 import { columnsKey, typedCheckKeys } from "../keys";
-import { exactValue } from "../literal";
-import { checkedRows, probeColumns } from "../rows";
+import { anyOf, checkedRows, probeColumns } from "../rows";
+import { exactValue } from "../values";
+
+/** Leaves room for the count, also when the key is as wide as a result may be. */
+const SHOWN_COLUMNS = 1000;
 
 export const unique = defineCheck({
   schema: z.strictObject({
@@ -18,9 +21,11 @@ export const unique = defineCheck({
       names: spec.columns,
       sql(table, columns) {
         const key = [...new Set(columns.map(({ sql }) => sql))];
-        const groups = new Set([...key, ...columns.map((column) => exactValue(column, setting.syntax))]);
-        const from = rows.from(table, ...key.map((column) => `${column} IS NOT NULL`));
-        return `SELECT ${key.join(", ")}, COUNT(*) AS tk_rows ${from} GROUP BY ${[...groups].join(", ")} HAVING COUNT(*) > 1`;
+        const exact = columns.map((column) => exactValue(column, setting.syntax));
+        // An engine without types shows a column that is not grouped by.
+        const groups = new Set(setting.syntax.untyped ? exact : [...key, ...exact]);
+        const from = rows.from(table, anyOf(key.map((column) => `${column} IS NOT NULL`)));
+        return `SELECT ${key.slice(0, SHOWN_COLUMNS).join(", ")}, COUNT(*) AS tk_rows ${from} GROUP BY ${[...groups].join(", ")} HAVING COUNT(*) > 1`;
       },
       async measure(database, sql) {
         const keys = await database.violations(sql);

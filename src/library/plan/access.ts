@@ -6,20 +6,26 @@ import type { ReadAccess, WriteAccess } from "../database";
 const MAX_ROWS = 100_000;
 
 export function readAccess(session: Session, signal: AbortSignal, executionCtx: ExecutionContext): ReadAccess {
-  const { query, count } = writeAccess(session, signal, executionCtx);
+  const { query, count } = writeAccess(session, signal, executionCtx, true);
   return { executionCtx, signal, query, count };
 }
 
-export function writeAccess(session: Session, signal: AbortSignal, executionCtx: ExecutionContext): WriteAccess {
+export function writeAccess(
+  session: Session,
+  signal: AbortSignal,
+  executionCtx: ExecutionContext,
+  strict = false,
+): WriteAccess {
   // A session takes one call at a time, and users reach for Promise.all.
   const inTurn = limitTo(1);
   return {
     executionCtx,
     signal,
     execute: (sql) => inTurn(() => session.execute(sql, { signal })),
-    count: async (sql) => (await inTurn(() => session.count(sql, { signal, readOnly: true, maxRows: 0 }))).count,
+    count: async (sql) =>
+      (await inTurn(() => session.count(sql, { signal, readOnly: true, strict, maxRows: 0 }))).count,
     async query(sql) {
-      const found = await inTurn(() => session.query(sql, { signal, readOnly: true, maxRows: MAX_ROWS }));
+      const found = await inTurn(() => session.query(sql, { signal, readOnly: true, strict, maxRows: MAX_ROWS }));
       if (found.truncated) throw new Error(`The query has more than ${MAX_ROWS} rows. Count or aggregate them in SQL.`);
       return found.rows.map((row) => Object.fromEntries(found.columns.map(({ name }, index) => [name, row[index]!])));
     },

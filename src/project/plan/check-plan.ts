@@ -3,7 +3,7 @@ import { InvalidCheck } from "../../checks/definition";
 import { prepareCheck } from "../../checks/prepare";
 import { engineNamed } from "../../engines/registry";
 import type { RunnableCheck } from "../../model/check";
-import { csvTable, withTextOf } from "../../model/csv";
+import { csvTable } from "../../model/csv";
 import type { CheckPlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
 import { parseTableName, sqlName } from "../../sql/names";
@@ -30,7 +30,8 @@ export function planCheck(setting: Setting, tableCheck: TableCheck): CheckPlan {
         stagesElsewhere(table.settings.backend) && (table.scripts.length > 0 || table.settings.command !== undefined),
       tableSql: (name) => parentSql(setting, name),
     });
-    return { taskId, check: renaming(check, checkedName(setting, tableCheck)), position: project.position(placeOf()) };
+    const renamed = checkEngine === setting.engine ? check : renaming(check, (name) => forCheckEngine(setting, name));
+    return { taskId, check: renamed, position: project.position(placeOf()) };
   } catch (error) {
     if (!(error instanceof InvalidCheck)) throw error;
     throw new Refusal("project", placed(project, placeOf(error.key), error.message));
@@ -47,14 +48,6 @@ function parentSql(setting: Setting, name: string): string {
   }
   if (file !== undefined) return csvTable(parentFile ?? name);
   return forCheckEngine(setting, parent?.sqlName ?? name);
-}
-
-/** How a check has to name the data that the gate points it at. */
-function checkedName(setting: Setting, { spec, placeOf }: TableCheck): (table: string) => string {
-  if (setting.checkEngine !== setting.engine) return (table) => forCheckEngine(setting, table);
-  if (setting.file === undefined || spec.type !== "pattern") return (table) => table;
-  const column = setting.render.value(spec.column, placeOf("column"), spec.params);
-  return (table) => withTextOf(column, table);
 }
 
 function forCheckEngine({ table, engine, checkEngine }: Setting, name: string): string {

@@ -2,23 +2,46 @@ import type { Connection, FieldPacket, QueryError, ResultSetHeader } from "mysql
 import { DuplicateColumns, type Statement } from "../../../model/driver";
 import { EngineError, type Column, type Rows, type Value } from "../../../model/session";
 import { offsetOfOnly, offsetOfPosition } from "../../../wire/position";
-import { bytesValue, collectRows, floatValue, integerValue, textValue, typeTable } from "../../../wire/values";
+import {
+  bytesValue,
+  collectRows,
+  floatValue,
+  integerValue,
+  textValue,
+  typedColumn,
+  typeTable,
+} from "../../../wire/values";
 
 const BINARY_CHARSET = 63;
+const BINARY_FLAG = 128;
 const [TIMESTAMP, BIT, JSON_TYPE] = [7, 16, 245];
 
 /** By the protocol's column types. */
 const typeOf = typeTable<number | undefined>(
   [[1, 2, 3, 8, 9, 13, BIT], { kind: "number", read: integerValue }],
-  [[4, 5], { kind: "number", read: floatValue }],
+  [[4], { kind: "number", subtype: "float32", read: floatValue }],
+  [[5], { kind: "number", subtype: "float64", read: floatValue }],
   [[0, 246], { kind: "number" }],
-  [[TIMESTAMP, 10, 11, 12, 14], { kind: "time" }],
+  [[10, 12, 14], { kind: "time" }],
+  [[TIMESTAMP], { kind: "time", subtype: "zoned" }],
+  // TIME is also the type of a duration.
+  [[11], { kind: "time", subtype: "quantity" }],
+  [[JSON_TYPE], { kind: "other", subtype: "json" }],
   [[15, 247, 248, 249, 250, 251, 252, 253, 254], { kind: "text" }],
 );
 
 export interface Outcome {
   readonly rows: Rows;
   readonly status: number;
+  /** How many warnings and notes the server has for the statement. */
+  readonly warnings: number;
+  /** What ROW_COUNT() gives after it. */
+  readonly rowCount: number;
+}
+
+/** What mysql2 has, and its type declarations leave out. */
+interface Command {
+  execute(packet: { isEOF(): boolean; eofWarningCount(): number } | undefined, connection: unknown): boolean;
 }
 
 /** Listens to events, since with a callback mysql2 holds every row. */
@@ -26,25 +49,34 @@ export function query(connection: Connection, { sql, maxRows }: Statement): Prom
   const collector = collectRows(maxRows);
   const results: FieldPacket[][] = [];
   let status = 0;
+  let warnings = 0;
+  let rowCount = -1;
   return new Promise((resolve, reject) => {
-    connection
-      .query({ sql, rowsAsArray: true, typeCast: false })
+    const command = connection.query({ sql, rowsAsArray: true, typeCast: false });
+    // The packet that ends a result counts its warnings. mysql2 drops that, and asking would cost a round trip.
+    const packets = command as unknown as Command;
+    const execute = packets.execute.bind(command);
+    packets.execute = (packet, from) => {
+      if (packet?.isEOF()) warnings = packet.eofWarningCount();
+      return execute(packet, from);
+    };
+    command
       .on("fields", (fields: unknown) => fields && results.push(fields as FieldPacket[]))
       .on("result", (result: unknown) => {
-        if (!Array.isArray(result)) status = (result as ResultSetHeader).serverStatus;
+        if (!Array.isArray(result))
+          ({ serverStatus: status, warningStatus: warnings, affectedRows: rowCount } = result as ResultSetHeader);
         else if (results.length === 1)
           collector.add(() => results[0]!.map((field, at) => valueOf(result[at] as Buffer | null, field)));
       })
       .on("error", (error) => reject(engineError(error, sql)))
       .on("end", () => {
-        resolve({ rows: collector.finish(results[0]?.map(columnOf) ?? []), status });
+        resolve({ rows: collector.finish(results[0]?.map(columnOf) ?? []), status, warnings, rowCount });
       });
   });
 }
 
 function columnOf(field: FieldPacket): Column {
-  const kind = isBytes(field) ? "other" : typeOf(field.columnType).kind;
-  return { name: field.name, kind, ...(field.columnType === TIMESTAMP ? { zoned: true } : {}) };
+  return typedColumn(field.name, isBytes(field) ? { kind: "other" } : typeOf(field.columnType));
 }
 
 function isBytes({ columnType, characterSet }: FieldPacket): boolean {
@@ -53,11 +85,16 @@ function isBytes({ columnType, characterSet }: FieldPacket): boolean {
   );
 }
 
+/** A BIT that a function or a subquery has computed arrives as digits instead, and only this flag says so. */
+function isPackedBits({ columnType, flags }: FieldPacket): boolean {
+  return columnType === BIT && (Number(flags) & BINARY_FLAG) === 0;
+}
+
 function valueOf(bytes: Buffer | null, field: FieldPacket): Value {
   if (bytes === null) return null;
   if (isBytes(field)) return bytesValue(bytes);
   return textValue(
-    field.columnType === BIT ? `${BigInt(`0x0${bytes.toString("hex")}`)}` : bytes.toString(),
+    isPackedBits(field) ? `${BigInt(`0x0${bytes.toString("hex")}`)}` : bytes.toString(),
     typeOf(field.columnType),
   );
 }

@@ -5,6 +5,7 @@ import { LoginRefused, type Statement } from "../../../model/driver";
 import { EngineError, type Rows } from "../../../model/session";
 import { endsWithin, unlessAborted } from "../../../wire/abort";
 import { query, type Outcome } from "./query";
+import { heedingWarnings } from "./warnings";
 
 export interface Target {
   readonly host: string;
@@ -63,12 +64,13 @@ export async function openWire({ host, port, socketPath, ssl, ...login }: Target
     );
   const exchange = (statement: Statement): Promise<Outcome> =>
     unlessAborted(query(connection, statement), ended.signal);
-  /** Gives the server's own default collation, as its client does. */
-  const setNames = (): Promise<unknown> => exchange({ sql: "SET NAMES utf8mb4" });
+  const send = heedingWarnings(exchange);
+  /** Gives the server's own default collation, as its client does. Without autocommit, no write would be kept. */
+  const setUp = (): Promise<unknown> => exchange({ sql: "SET NAMES utf8mb4, autocommit = 1" });
 
   try {
     await unlessAborted(
-      new Promise((resolve, reject) => connection.once("connect", resolve).once("error", reject)).then(setNames),
+      new Promise((resolve, reject) => connection.once("connect", resolve).once("error", reject)).then(setUp),
       signal,
     );
   } catch (error) {
@@ -79,11 +81,11 @@ export async function openWire({ host, port, socketPath, ssl, ...login }: Target
   return {
     threadId: connection.threadId,
     isAlive: () => !ended.signal.aborted,
-    send: async (statement) => (await exchange(statement)).rows,
+    send: async (statement) => (await send(statement)).rows,
     inTransaction: async () => ((await exchange({ sql: "DO 0" })).status & IN_TRANSACTION) !== 0,
     async renew() {
       await call((done) => connection.changeUser({ ...login, charset: CHARSET }, done));
-      await setNames();
+      await setUp();
     },
     async close() {
       if (ended.signal.aborted) return;

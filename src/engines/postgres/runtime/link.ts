@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Link, Locks, Statement } from "../../../model/driver";
 import type { Rows } from "../../../model/session";
 import type { Target } from "./login";
+import { unlessRowsAreHidden } from "./row-security";
 import { processOf, requireOwnProcess } from "./pooler";
 import { MAY_RESET, restoring, SET_AT_LOGIN, settingsAskedFor } from "./settings";
 import { openWire, type Wire } from "./wire";
@@ -95,7 +96,9 @@ export async function connectLink(config: Target, signal: AbortSignal): Promise<
     async run(statement) {
       isUsed = true;
       const isGuarded = statement.readOnly && wire.status() === "T";
-      const result = await (isGuarded ? underSavepoint(statement) : wire.send(statement));
+      const result = await (isGuarded ? underSavepoint(statement) : wire.send(statement)).catch((error: unknown) =>
+        unlessRowsAreHidden(wire, statement, error),
+      );
       if (restore.length > 0 && MAY_RESET.test(statement.sql)) await wire.send({ sql: restore.join(";") });
       return result;
     },

@@ -3,8 +3,9 @@ import type { Statement } from "../../../model/driver";
 import { EngineError, type Column, type Rows } from "../../../model/session";
 import { endsWithin } from "../../../wire/abort";
 import { offsetOfCharacter } from "../../../wire/position";
-import { collectRows, floatValue, integerValue, textValue, typeTable } from "../../../wire/values";
+import { collectRows, floatValue, integerValue, textValue, typedColumn, typeTable } from "../../../wire/values";
 import { logIn, type Target } from "./login";
+import { isAboutRowSecurity, RowsHidden } from "./row-security";
 
 /** One socket to the server. */
 export interface Wire {
@@ -33,13 +34,22 @@ interface FullConnection extends Connection {
 const typeOf = typeTable<number>(
   [[16], { kind: "boolean", read: (text) => text === "t" }],
   [[20, 21, 23, 26], { kind: "number", read: integerValue }],
-  [[700, 701], { kind: "number", read: floatValue }],
+  [[700], { kind: "number", subtype: "float32", read: floatValue }],
+  [[701], { kind: "number", subtype: "float64", read: floatValue }],
   [[1700], { kind: "number" }],
-  [[18, 19, 25, 1042, 1043], { kind: "text" }],
-  [[1082, 1083, 1114, 1184, 1266], { kind: "time" }],
+  [[19, 25, 1042, 1043], { kind: "text" }],
+  [[18], { kind: "text", subtype: "custom" }],
+  [[1082, 1114], { kind: "time" }],
+  [[1184], { kind: "time", subtype: "zoned" }],
+  [[1083, 1266], { kind: "time", subtype: "time-of-day" }],
+  [[790, 1186, 1560, 1562], { kind: "other", subtype: "quantity" }],
+  [[114, 3802], { kind: "other", subtype: "json" }],
 );
+const FIRST_CUSTOM_OID = 16_384;
 
 const READ_ONLY = "SELECT pg_catalog.set_config('transaction_read_only', 'on', true)";
+/** A query whose rows a policy would filter is then refused. */
+const STRICT = `${READ_ONLY}, pg_catalog.set_config('row_security', 'off', true)`;
 const MAX_PORTAL_ROWS = 2 ** 31 - 1;
 const GOODBYE_MS = 1000;
 
@@ -111,7 +121,7 @@ function exchange(statement: Statement, resolve: (rows: Rows) => void, reject: (
     };
     connection.stream.cork();
     if (readOnly) {
-      prepare(READ_ONLY);
+      prepare(statement.strict ? STRICT : READ_ONLY);
       connection.execute({}, true);
     }
     prepare(sql);
@@ -137,11 +147,12 @@ function sendCancel(side: FullConnection, { host, port, ssl, processID, secretKe
 }
 
 function columnOf({ name, dataTypeID }: FieldDef): Column {
-  return { name, kind: typeOf(dataTypeID).kind };
+  return typedColumn(name, dataTypeID < FIRST_CUSTOM_OID ? typeOf(dataTypeID) : { kind: "other", subtype: "custom" });
 }
 
 function engineError(error: Error, sql: string): EngineError {
   const { message, detail, hint, position } = error as DatabaseError;
   const text = [message, detail, hint].filter(Boolean).join("\n");
+  if (isAboutRowSecurity(error)) return new RowsHidden(text);
   return new EngineError(text, position ? offsetOfCharacter(sql, Number(position) - 1) : undefined);
 }

@@ -8,6 +8,7 @@ import {
   floatValue,
   integerValue,
   textValue,
+  typedColumn,
   typeTable,
   type ColumnType,
 } from "../../../wire/values";
@@ -23,10 +24,13 @@ export interface Wire {
 const typeNamed = typeTable<string>(
   [["boolean"], { kind: "boolean", read: (text) => text === "TRUE" }],
   [["integer"], { kind: "number", read: integerValue }],
-  [["real"], { kind: "number", read: floatValue }],
+  [["real"], { kind: "number", subtype: "float64", read: floatValue }],
   [["fixed"], { kind: "number" }],
   [["text"], { kind: "text" }],
-  [["date", "time", "timestamp_ltz", "timestamp_ntz", "timestamp_tz"], { kind: "time" }],
+  [["date", "timestamp_ntz"], { kind: "time" }],
+  [["timestamp_ltz", "timestamp_tz"], { kind: "time", subtype: "zoned" }],
+  [["time"], { kind: "time", subtype: "time-of-day" }],
+  [["variant"], { kind: "other", subtype: "json" }],
   [["binary"], { kind: "other", read: (hex) => `\\x${hex.toLowerCase()}` }],
 );
 
@@ -91,7 +95,7 @@ async function readRows(statement: RowStatement, maxRows: number): Promise<Rows>
   for await (const row of statement.streamRows(range) as AsyncIterable<(string | null)[]>) {
     collector.add(() => row.map((text, index) => textValue(text, types[index]!)));
   }
-  return collector.finish(columns.map((column, index) => ({ name: column.getName(), kind: types[index]!.kind })));
+  return collector.finish(columns.map((column, index) => typedColumn(column.getName(), types[index]!)));
 }
 
 function typeOf(column: SdkColumn): ColumnType {

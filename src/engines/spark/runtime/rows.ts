@@ -1,6 +1,6 @@
 import type { Column as ThriftColumn, ColumnDesc, OperationHandle } from "hive-driver/dist/hive/Types";
 import type { Column, Rows, Value } from "../../../model/session";
-import { bytesValue, collectRows, floatValue, integerValue, typeTable } from "../../../wire/values";
+import { bytesValue, collectRows, floatValue, integerValue, typedColumn, typeTable } from "../../../wire/values";
 import type { Wire } from "./wire";
 
 const PAGE_ROWS = 10_000;
@@ -9,7 +9,10 @@ const FETCH_NEXT = 0;
 /** By Thrift's `TTypeId`. */
 const typeOf = typeTable<number | undefined>(
   [[0], { kind: "boolean" }],
-  [[1, 2, 3, 4, 5, 6, 15], { kind: "number" }],
+  [[1, 2, 3, 4, 15], { kind: "number" }],
+  [[5], { kind: "number", subtype: "float32" }],
+  [[6], { kind: "number", subtype: "float64" }],
+  [[20, 21], { kind: "other", subtype: "quantity" }],
   [[7, 18, 19], { kind: "text" }],
   [[8, 17, 22], { kind: "time" }],
 );
@@ -31,7 +34,7 @@ export async function fetchRows(wire: Wire, operationHandle: OperationHandle, ma
 }
 
 function columnOf({ columnName, typeDesc }: ColumnDesc): Column {
-  return { name: columnName, kind: typeOf(typeDesc.types[0]?.primitiveEntry?.type).kind };
+  return typedColumn(columnName, typeOf(typeDesc.types[0]?.primitiveEntry?.type));
 }
 
 /** Thrift gives a 64-bit integer as its eight bytes. */

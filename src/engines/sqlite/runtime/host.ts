@@ -5,7 +5,8 @@ import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../../../model/refusal";
 import type { Rows } from "../../../model/session";
-import { fileTables } from "./csv/tables";
+import { asNumber } from "./as-number";
+import { fileReader, type FileReader } from "./csv/tables";
 import { errorOffset } from "./error-offset";
 import type { Reply, Request, Subject } from "./protocol";
 import { regexpFunction } from "./regexp";
@@ -22,14 +23,16 @@ const DIE_WITH_PARENT = `
 function serve(subject: Subject): void {
   // SQLite keeps a database with no name in a file that goes when the process does.
   const file = subject.kind === "csv" ? "" : subject.file;
-  let readFilesOf: ReturnType<typeof fileTables> | undefined;
+  let readFiles: FileReader | undefined;
   let database: Sqlite.Database | undefined;
   let lock: Sqlite.Database | undefined;
 
   async function answer(request: Request): Promise<Rows | undefined> {
     if (request.type === "run") {
       const { sql, maxRows, readOnly } = request;
-      if (subject.kind === "csv") await (readFilesOf ??= fileTables((database = openDatabase(file))))(sql);
+      if (subject.kind === "csv" && maxRows !== undefined) {
+        return (readFiles ??= fileReader((database ??= openDatabase(file))))(sql, maxRows);
+      }
       if (readOnly && !database && !fs.existsSync(file))
         return readRows(openDatabase(":memory:"), sql, maxRows ?? 0, true);
       database ??= openDatabase(file);
@@ -41,7 +44,7 @@ function serve(subject: Subject): void {
     if (request.type === "reset" || request.type === "recycle") {
       // Closing forgets every pragma, attachment and temporary table, and notices a file that was replaced.
       database?.close();
-      database = readFilesOf = undefined;
+      database = readFiles = undefined;
     }
     if (request.type === "recycle") {
       lock?.close();
@@ -74,6 +77,7 @@ function openDatabase(file: string): Sqlite.Database {
   // On macOS that takes this too.
   database.pragma("fullfsync = ON");
   database.function("regexp", { deterministic: true, safeIntegers: true }, regexpFunction());
+  database.function("as_number", { deterministic: true, safeIntegers: true }, asNumber);
   return database;
 }
 

@@ -1,6 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import type { Column, Rows, Value } from "../../../model/session";
 import { bytesValue, collectRows, floatValue, integerValue } from "../../../wire/values";
+import { withoutNumberGuards } from "../number-guards";
 
 export type Stored = string | number | bigint | Buffer | null;
 
@@ -19,9 +20,10 @@ export function readRows(database: Sqlite.Database, sql: string, maxRows: number
     if (collector.isSatisfied()) break;
   }
   return collector.finish(
-    statement
-      .columns()
-      .map(({ name, type }, index) => ({ name, kind: kindOf(type ?? "", firstValues[index] ?? null) })),
+    statement.columns().map(({ name, type }, index) => ({
+      name: withoutNumberGuards(name),
+      kind: kindOf(type ?? "", firstValues[index] ?? null),
+    })),
   );
 }
 

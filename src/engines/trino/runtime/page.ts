@@ -1,6 +1,14 @@
 import { EngineError, type Column, type Value } from "../../../model/session";
 import { offsetOfPosition } from "../../../wire/position";
-import { bytesValue, floatValue, integerValue, textValue, typeTable, type ColumnType } from "../../../wire/values";
+import {
+  bytesValue,
+  floatValue,
+  integerValue,
+  textValue,
+  typedColumn,
+  typeTable,
+  type ColumnType,
+} from "../../../wire/values";
 import { httpError, type Answer } from "./http";
 
 interface PageColumn {
@@ -24,14 +32,21 @@ export interface Page {
 const typeNamed = typeTable<string>(
   [["boolean"], { kind: "boolean", read: (text) => text === "true" }],
   [["tinyint", "smallint", "integer", "bigint"], { kind: "number", read: integerValue }],
-  [["real", "double"], { kind: "number", read: floatValue }],
+  [["real"], { kind: "number", subtype: "float32", read: floatValue }],
+  [["double"], { kind: "number", subtype: "float64", read: floatValue }],
   [["decimal"], { kind: "number" }],
   [["char", "varchar"], { kind: "text" }],
-  [["date", "time", "timestamp"], { kind: "time" }],
+  [["date", "timestamp"], { kind: "time" }],
+  [["time"], { kind: "time", subtype: "time-of-day" }],
+  [["interval"], { kind: "other", subtype: "quantity" }],
+  [["json"], { kind: "other", subtype: "json" }],
   [["varbinary"], { kind: "other", read: (text) => bytesValue(Buffer.from(text, "base64")) }],
 );
 
-const typeOf = ({ type }: PageColumn): ColumnType => typeNamed(type.split(/\W/, 1)[0]!);
+const typeOf = ({ type }: PageColumn): ColumnType =>
+  /^timestamp.* with time zone$/i.test(type)
+    ? { kind: "time", subtype: "zoned" }
+    : typeNamed(type.split(/\W/, 1)[0]!.toLowerCase());
 
 /** Throws the statement's error, which arrives with HTTP 200. */
 export function readPage(answer: Answer, sql: string): Page {
@@ -48,7 +63,7 @@ export function readPage(answer: Answer, sql: string): Page {
 }
 
 export function columnsOf(columns: readonly PageColumn[]): Column[] {
-  return columns.map((column) => ({ name: column.name, kind: typeOf(column).kind }));
+  return columns.map((column) => typedColumn(column.name, typeOf(column)));
 }
 
 export function rowOf(row: readonly unknown[], columns: readonly PageColumn[]): Value[] {

@@ -1,23 +1,65 @@
 import type Sqlite from "better-sqlite3";
-import { AS_WRITTEN, csvTable as quoted } from "../../../../model/csv";
+import { csvTable as quoted } from "../../../../model/csv";
 import { messageOf } from "../../../../model/refusal";
-import { columnsOf, valuesOf, type FileColumn } from "./columns";
-import { delimiterOf, isEmptyRow, readRecords } from "./records";
+import type { Rows } from "../../../../model/session";
+import { withoutNumberGuards } from "../../number-guards";
+import { readRows } from "../rows";
+import type { DateOrder } from "./dates";
+import { formOf, sharedNotation, sortsBadly, type ReadColumn } from "./forms";
+import { BadValue, defineReaders } from "./functions";
+import { fileQuery, type ColumnUses } from "./guards";
+import { load, type LoadedFile } from "./load";
+import { read, type Notation } from "./notation";
+import { numberOf, type DecimalMark } from "./numbers";
 
-/** A file's fields as text in `t0`, `t1`…, and as numbers where they are such in `n0`, `n1`… */
-interface LoadedFile {
-  readonly table: string;
-  readonly columns: readonly FileColumn[];
-}
+export type FileReader = (sql: string, maxRows: number) => Promise<Rows>;
 
-/** Gives a function that makes a view of each file that a query names. A file is read once. */
-export function fileTables(database: Sqlite.Database): (sql: string) => Promise<void> {
-  const loaded = new Map<string, LoadedFile>();
-  return async (sql) => {
-    for (let name = missingTable(database, sql); name !== undefined; name = missingTable(database, sql)) {
-      const [file = "", asWritten] = name.split(AS_WRITTEN);
-      if (!loaded.has(file)) loaded.set(file, await load(database, file, `tollkeeper_file_${loaded.size}`));
-      database.exec(`CREATE VIEW ${quoted(name)} AS ${selection(loaded.get(file)!, asWritten)}`);
+/** Answers queries whose tables are files. Each file is read once, and each query gets the view of it that it needs. */
+export function fileReader(database: Sqlite.Database): FileReader {
+  const files: LoadedFile[] = [];
+  let notation: Notation = {};
+  defineReaders(database, () => notation);
+  database.function("read_field", readField);
+
+  function show(file: LoadedFile, uses: ColumnUses): void {
+    const items = file.columns.flatMap((column, index) =>
+      column.name ? `${valueSql(column, `t${index}`, uses)} AS ${quoted(column.name)}` : [],
+    );
+    const view = quoted(file.path);
+    database.exec(`DROP VIEW IF EXISTS ${view}; CREATE VIEW ${view} AS SELECT ${items.join(", ")} FROM ${file.table}`);
+  }
+
+  return async (sql, maxRows) => {
+    const query = fileQuery(sql);
+    const { uses } = query;
+    const used = files.filter(({ path }) => uses.named.has(path.toLowerCase()));
+    for (const file of used) show(file, uses);
+    for (let path = missingTable(database, sql); path !== undefined; path = missingTable(database, sql)) {
+      if (files.some((file) => file.path === path))
+        throw new Error(`Write the file's path in quotes: ${quoted(path)}.`);
+      const file = await load(database, path, `tollkeeper_file_${files.length}`);
+      files.push(file);
+      used.push(file);
+      show(file, uses);
+    }
+    // This also reports a fault of the query in its author's own words.
+    const original = database.prepare(sql);
+    const names = original.reader ? original.columns().map(({ name }) => withoutNumberGuards(name)) : [];
+    const named = used.flatMap(({ columns }) => columns.filter(({ name }) => uses.named.has(name.toLowerCase())));
+    const unsorted = named.filter((column) => formOf(column, uses) === "text" && sortsBadly(column));
+    notation = sharedNotation(named);
+    try {
+      const guarded = query.guarded((name) => unsorted.some((column) => column.name.toLowerCase() === name));
+      const rows = readRows(database, guarded, maxRows, true);
+      // With no value to go by, a column has no kind, since its form depends on the query.
+      const columns = rows.columns.map((column, index) => ({
+        ...(maxRows === 0 ? ({ kind: "other", subtype: "field" } as const) : column),
+        name: names[index]!,
+      }));
+      return { ...rows, columns };
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      throw new Error(`${placeOf(database, used, uses, error.value)}${error.message}`, { cause: error });
     }
   };
 }
@@ -31,45 +73,38 @@ function missingTable(database: Sqlite.Database, sql: string): string | undefine
   }
 }
 
-async function load(database: Sqlite.Database, file: string, table: string): Promise<LoadedFile> {
-  const delimiter = await delimiterOf(file);
-  let columns: FileColumn[] | undefined;
-  let insert: Sqlite.Statement;
-  database.exec("BEGIN");
-  try {
-    await readRecords(file, delimiter, (fields) => {
-      // Alone in its row, `""` is how a NULL is written.
-      if (isEmptyRow(fields) && columns?.length !== 1) return;
-      if (columns) return void insert.run(valuesOf(fields, columns));
-      columns = columnsOf(fields, delimiter);
-      database.exec(`CREATE TABLE ${table} (${columns.map((_, index) => `t${index} TEXT`).join(", ")})`);
-      insert = database.prepare(`INSERT INTO ${table} VALUES (${columns.map(() => "?").join(", ")})`);
-    });
-    if (!columns) throw new Error(`${file}: it is empty, with not even a header.`);
-    addNumbers(database, { table, columns });
-    database.exec("COMMIT");
-    return { table, columns };
-  } finally {
-    if (database.inTransaction) database.exec("ROLLBACK");
+/** The cast makes the column equal to a number in quotes, as one in a database is. */
+function valueSql(column: ReadColumn, field: string, uses: ColumnUses): string {
+  const form = formOf(column, uses);
+  if (form !== "read") return form === "text" ? field : `CAST(${field} AS NUMERIC)`;
+  const { decimalMark = "", dateOrder = "" } = column.notation;
+  const { words, dates, hasCodes } = column.evidence;
+  const value = `read_field(${field}, '${decimalMark}', '${dateOrder}')`;
+  return words + dates === 0 && !hasCodes ? `CAST(${value} AS NUMERIC)` : value;
+}
+
+function readField(field: unknown, mark: unknown, order: unknown): unknown {
+  if (typeof field !== "string") return field;
+  const reading = read(field, { decimalMark: mark as DecimalMark, dateOrder: order as DateOrder });
+  if (reading.kind === "number") return numberOf(reading.text) ?? field;
+  return reading.kind === "date" ? reading.text : field;
+}
+
+/** Where a column that the query names first has this value, or failing that, a part of it. */
+function placeOf(database: Sqlite.Database, files: readonly LoadedFile[], uses: ColumnUses, value: string): string {
+  for (const test of [
+    (field: string) => `${field} = @value`,
+    (field: string) => `instr(lower(${field}), lower(@value))`,
+  ]) {
+    for (const { path, table, columns } of files) {
+      for (const [index, column] of columns.entries()) {
+        if (!uses.named.has(column.name.toLowerCase())) continue;
+        const field = `t${index}`;
+        const found = `SELECT rowid FROM ${table} WHERE ${test(field)} OR ${valueSql(column, field, uses)} = @value LIMIT 1`;
+        const line = database.prepare<{ value: string }, number>(found).pluck().get({ value });
+        if (line !== undefined) return `${path}, line ${line}, column "${column.name}": `;
+      }
+    }
   }
-}
-
-/** NUMERIC turns into a number only what is one, so a stray word neither becomes 0 nor makes its neighbours text. */
-function addNumbers(database: Sqlite.Database, { table, columns }: LoadedFile): void {
-  for (const [index, { mayHaveDecimalCommas }] of columns.entries()) {
-    const text = mayHaveDecimalCommas ? withDecimalPoint(`t${index}`) : `t${index}`;
-    database.exec(`ALTER TABLE ${table} ADD n${index} NUMERIC AS (${text})`);
-  }
-}
-
-function withDecimalPoint(text: string): string {
-  return `CASE WHEN instr(${text}, ',') AND ${text} REGEXP '^[+-]?[0-9]+,[0-9]+$' THEN replace(${text}, ',', '.') ELSE ${text} END`;
-}
-
-function selection({ table, columns }: LoadedFile, asWritten: string | undefined): string {
-  const items = columns.flatMap(({ name, holdsCodes }, index) => {
-    const isText = holdsCodes || name.toLowerCase() === asWritten?.toLowerCase();
-    return name ? `${isText ? "t" : "n"}${index} AS ${quoted(name)}` : [];
-  });
-  return `SELECT ${items.join(", ")} FROM ${table}`;
+  return "";
 }

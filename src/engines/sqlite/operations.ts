@@ -1,0 +1,182 @@
+import { dialectNamed } from "../../sql/dialect";
+import { NAMEABLE } from "../../sql/tokens/symbols";
+import { tokenize } from "../../sql/tokens/tokenize";
+import type { TokenRange, Tokens } from "../../sql/tokens/tokens";
+
+export interface Operand extends TokenRange {
+  readonly kind: "column" | "number" | "string" | "boolean" | "arithmetic" | "row" | "other";
+  /** A column's name in lower case, without its table, or a string's value. */
+  readonly text?: string;
+}
+
+/** An operator or a function, with what it is applied to. */
+export interface Operation {
+  /**
+   * `+` stands for all arithmetic, `=` for every test of equality, and `||` for every operator on text. The others are
+   * `<`, `<=`, `>`, `>=`, `BETWEEN`, `NOT BETWEEN`, `ORDER BY`, `CAST AS` with its type, and calls such as `SUM()`.
+   */
+  readonly operator: string;
+  readonly operands: readonly Operand[];
+}
+
+export const ORDERINGS = ["<", "<=", ">", ">=", "BETWEEN", "NOT BETWEEN"];
+/** The functions that take text that is no number for 0. */
+export const NUMBER_FUNCTIONS = ["SUM()", "AVG()", "TOTAL()", "ABS()", "ROUND()"];
+
+const ARITHMETIC = ["+", "-", "*", "/", "%"];
+const BINARY = [...ARITHMETIC, "||", "->", "->>", "&", "|", "<<", ">>"];
+const PAIRS = ["<>", "<<", ">>", "||", "=="];
+const EQUALITY = /^(?:==?|<>|!=|IS(?: NOT)?(?: DISTINCT FROM)?)$/;
+const MATCHING = /^(?:NOT )?(?:LIKE|GLOB|REGEXP)$/;
+const OPERATOR_WORDS = ["IS", "NOT", "DISTINCT", "FROM", "IN", "BETWEEN", "LIKE", "GLOB", "REGEXP"];
+/** Words that our tokenizer would take for names. */
+const KEYWORDS = ["ALL", "BETWEEN", "BY", "DISTINCT", "ESCAPE", "EXCEPT", "LIMIT", "VALUES"];
+
+/** The operations of a SQLite query, inner ones first. It reads no clauses, and steps over what it does not know. */
+export function operationsOf(sql: string): { tokens: Tokens; operations: Operation[] } {
+  const tokens = tokenize(sql, dialectNamed("sqlite"));
+  const operations: Operation[] = [];
+  const note = (operator: string, ...operands: Operand[]): void => void operations.push({ operator, operands });
+  /** What stands between each pair of brackets, by the opening one. */
+  const contents = new Map<number, Operand[]>();
+
+  /** Reads up to a closing bracket, or to the END of a CASE. */
+  function sequence(from: number, to: number, isCase = false): { items: Operand[]; end: number } {
+    const items: Operand[] = [];
+    let isSorting = false;
+    let at = from;
+    while (at < to) {
+      const previous = items.at(-1);
+      const word = tokens.upper(at);
+      if (isCase && word === "END" && previous?.to === at) break;
+      if (word === "COLLATE") {
+        // Text under a collation is compared as its author asked.
+        items.push({ from: at, to: (at += 2), kind: "row" });
+        continue;
+      }
+      const operand = chain(at);
+      if (!operand) {
+        if (word === "BY") isSorting = tokens.at(at - 1) === "ORDER";
+        at++;
+        continue;
+      }
+      if (isSorting && ["BY", ","].includes(tokens.at(at - 1))) note("ORDER BY", operand);
+      items.push(operand);
+      if (previous && previous.to < at) relate(items);
+      at = operand.to;
+    }
+    return { items, end: at };
+  }
+
+  /** Notes the comparison, if any, that ends in the last item. An ordering becomes one item, as in `a < b IS TRUE`. */
+  function relate(items: Operand[]): void {
+    const [subject, left, right] = [items.at(-3), items.at(-2)!, items.at(-1)!];
+    const operator = between(left, right);
+    const order = (ordering: string, first: Operand, count: number): void => {
+      note(ordering, ...items.splice(-count, count, { from: first.from, to: right.to, kind: "other" }));
+    };
+    if (tokens.upper(right.to) === "COLLATE") return;
+    if (EQUALITY.test(operator)) note("=", left, right);
+    else if (MATCHING.test(operator)) note("||", left);
+    else if (/^(?:NOT )?IN$/.test(operator)) note("=", left, ...(contents.get(right.from) ?? []));
+    else if (/^[<>]=?$/.test(operator)) order(operator, left, 2);
+    else if (operator === "AND" && subject && between(subject, left).endsWith("BETWEEN")) {
+      order(between(subject, left), subject, 3);
+    }
+  }
+
+  function between(left: Operand, right: Operand): string {
+    const words = Array.from({ length: right.from - left.to }, (_, index) => tokens.upper(left.to + index));
+    return words.join(words.every((word) => OPERATOR_WORDS.includes(word)) ? " " : "");
+  }
+
+  /** Operands that are joined by operators that bind more tightly than a comparison. */
+  function chain(from: number): Operand | undefined {
+    const first = primary(from);
+    if (!first) return undefined;
+    const parts = [first];
+    const operators: string[] = [];
+    for (;;) {
+      const at = parts.at(-1)!.to;
+      const isPair = tokens.touches(at + 1) && PAIRS.includes(tokens.source(at, at + 2));
+      const operator = tokens.source(at, at + (isPair ? 2 : 1));
+      const next = BINARY.includes(operator) ? primary(at + (isPair ? 2 : 1)) : undefined;
+      if (!next) break;
+      parts.push(next);
+      operators.push(operator);
+    }
+    if (parts.length === 1) return first;
+    const isArithmetic = operators.every((operator) => ARITHMETIC.includes(operator));
+    if (isArithmetic || operators.includes("||")) note(isArithmetic ? "+" : "||", ...parts);
+    return { from, to: parts.at(-1)!.to, kind: isArithmetic ? "arithmetic" : "other" };
+  }
+
+  function primary(from: number): Operand | undefined {
+    const [symbol, word] = [tokens.at(from), tokens.upper(from)];
+    const upTo = (to: number, kind: Operand["kind"] = "other", text?: string): Operand => ({ from, to, kind, text });
+    if (word === "-" || word === "+") {
+      const signed = primary(from + 1);
+      if (signed && word === "-" && signed.kind !== "number") note("+", signed);
+      return signed && upTo(signed.to, signed.kind === "number" ? "number" : "other");
+    }
+    if (symbol === "number") return upTo(from + 1, "number");
+    if (symbol === "string") return upTo(from + 1, "string", unquoted(tokens.source(from)));
+    if (word === "TRUE" || word === "FALSE") return upTo(from + 1, "boolean");
+    if (symbol === "CASE") return upTo(sequence(from + 1, tokens.count, true).end + 1);
+    if (symbol === "{") return upTo(tokens.after(from));
+    if (symbol === "(") {
+      const items = bracketed(from);
+      const [only] = items;
+      const to = tokens.after(from);
+      if (only?.from === from + 1 && only.to === to - 1) return upTo(to, only.kind, only.text);
+      const isQuery = ["SELECT", "WITH"].includes(tokens.at(from + 1));
+      return upTo(to, !isQuery && items.some((item) => tokens.at(item.to) === ",") ? "row" : "other");
+    }
+    if (!tokens.has(from, NAMEABLE) || KEYWORDS.includes(word) || isMatchingOperator(from)) return undefined;
+    if (tokens.at(from + 1) === "(") return upTo(call(from));
+    let last = from;
+    while (tokens.at(last + 1) === "." && tokens.has(last + 2, NAMEABLE)) last += 2;
+    return upTo(last + 1, word === "NULL" ? "other" : "column", nameAt(tokens, last));
+  }
+
+  const isMatchingOperator = (at: number): boolean =>
+    MATCHING.test(tokens.upper(at)) && !(tokens.at(at + 1) === "(" && tokens.touches(at + 1));
+
+  function bracketed(open: number): Operand[] {
+    const { items } = sequence(open + 1, tokens.partner(open));
+    contents.set(open, items);
+    return items;
+  }
+
+  /** Gives the token after the call. */
+  function call(at: number): number {
+    const name = tokens.upper(at);
+    const close = tokens.partner(at + 1);
+    const items = bracketed(at + 1);
+    const isWhole = ({ from, to }: Operand): boolean =>
+      ["(", ",", "DISTINCT"].includes(tokens.at(from - 1)) && (to === close || [",", "AS"].includes(tokens.at(to)));
+    const [first] = items;
+    if (name !== "CAST") note(`${name}()`, ...items.filter(isWhole));
+    else if (first && isWhole(first)) note(`CAST AS ${tokens.upper(first.to + 1)}`, first);
+    let end = close + 1;
+    for (const clause of ["FILTER", "OVER"]) {
+      if (tokens.upper(end) !== clause) continue;
+      if (tokens.at(end + 1) === "(") bracketed(end + 1);
+      end = tokens.after(end + 1);
+    }
+    return end;
+  }
+
+  if (tokens.faults.length === 0) sequence(0, tokens.count);
+  return { tokens, operations };
+}
+
+/** In lower case and without quotes. */
+export function nameAt(tokens: Tokens, at: number): string {
+  return (["quoted", "string"].includes(tokens.at(at)) ? unquoted(tokens.source(at)) : tokens.source(at)).toLowerCase();
+}
+
+function unquoted(text: string): string {
+  const quote = text.at(-1)!;
+  return text.slice(1, -1).replaceAll(quote + quote, quote);
+}

@@ -1,0 +1,96 @@
+import type Sqlite from "better-sqlite3";
+import { compactDate, utcTime } from "../../../../checks/time";
+import type { Stored } from "../rows";
+import { read, type Notation, type Reading } from "./notation";
+import { numberOf } from "./numbers";
+
+/** A value cannot be used as the query uses it. */
+export class BadValue extends Error {
+  constructor(
+    readonly value: string,
+    readonly fault: string,
+  ) {
+    super(`${JSON.stringify(value)} ${fault}.`);
+  }
+}
+
+const FLAGS = new Map([
+  ...["true", "t", "yes", "y"].map((word) => [word, 1n] as const),
+  ...["false", "f", "no", "n"].map((word) => [word, 0n] as const),
+]);
+
+type Meaning =
+  | { readonly kind: "number"; readonly value: number | bigint }
+  | { readonly kind: "date" | "words"; readonly value: string };
+
+/** Defines the SQL functions that read text as the number or date that it spells. `notation` is the running query's. */
+export function defineReaders(database: Sqlite.Database, notation: () => Notation): void {
+  const define = (name: string, work: (...values: never[]) => Stored): void =>
+    void database.function(name, { safeIntegers: true }, work as (...values: unknown[]) => Stored);
+
+  function meaningOf(stored: NonNullable<Stored>): Meaning {
+    if (typeof stored === "number" || typeof stored === "bigint") return { kind: "number", value: stored };
+    const text = String(stored);
+    const reading = read(text, notation());
+    if (reading.kind === "ambiguous") throw new BadValue(text, reading.advice);
+    if (reading.kind === "words") return { kind: "words", value: text };
+    if (reading.kind === "date") return { kind: "date", value: reading.text };
+    const value = numberOf(reading.text) ?? (/^[+-]?\d+$/.test(reading.text) ? BigInt(reading.text) : undefined);
+    return value === undefined ? { kind: "words", value: text } : { kind: "number", value };
+  }
+
+  function numberOrNull(stored: Stored): Stored {
+    const meaning = stored === null ? undefined : meaningOf(stored);
+    return meaning?.kind === "number" ? (fits(meaning.value) ? meaning.value : Number(meaning.value)) : null;
+  }
+
+  function valueOf(stored: Stored): Stored {
+    if (typeof stored !== "string") return stored;
+    const { value } = meaningOf(stored);
+    return fits(value) ? value : stored;
+  }
+
+  function compare(left: Stored, right: Stored): bigint | null {
+    if (left === null || right === null) return null;
+    const [a, b] = [meaningOf(left), meaningOf(right)];
+    if (a.kind === b.kind && a.kind !== "date") return order(a.value, b.value);
+    if (a.kind === "date" || b.kind === "date") return order(secondsOf(a, left), secondsOf(b, right));
+    throw new BadValue(String(a.kind === "words" ? left : right), "is compared with a number, and is not one");
+  }
+
+  define("as_number_or_null", numberOrNull);
+  define("as_number", (stored: Stored) => {
+    const number = numberOrNull(stored);
+    if (number === null && stored !== null) throw new BadValue(String(stored), "is used as a number, and is not one");
+    return number;
+  });
+  define("as_value", valueOf);
+  define("as_flag", (stored: Stored) => FLAGS.get(String(stored).trim().toLowerCase()) ?? valueOf(stored));
+  define("as_time", (stored: Stored) => {
+    const value = valueOf(stored);
+    return typeof value === "bigint" && value >= 19000101n ? (compactDate(String(value)) ?? value) : value;
+  });
+  define("as_key", (field: string | null) => field && keyOf(field, read(field, notation())));
+  define("compare", compare);
+  define("is_between", (value: Stored, low: Stored, high: Stored) => {
+    const [above, below] = [compare(value, low), compare(high, value)];
+    if (above === -1n || below === -1n) return 0n;
+    return above === null || below === null ? null : 1n;
+  });
+}
+
+const fits = (value: Meaning["value"]): boolean => typeof value !== "bigint" || BigInt.asIntN(64, value) === value;
+
+const order = <Value>(a: Value, b: Value): bigint => (a < b ? -1n : a > b ? 1n : 0n);
+
+function secondsOf({ value }: Meaning, stored: Stored): number {
+  const time = utcTime(compactDate(String(value)) ?? String(value));
+  if (!time) throw new BadValue(String(stored), "is compared with a date, and is not one");
+  return Number(time.seconds);
+}
+
+/** Equal for `1000`, `1,000` and `1000.0`, but not for `7` and `07`, `1.1` and `1.10`, or `$5` and `€5`. */
+function keyOf(field: string, reading: Reading): string {
+  if (reading.kind === "date") return reading.text;
+  return reading.kind === "number" && !/\p{Sc}/u.test(field) ? reading.text.replace(/^\+|\.0*$/g, "") : field;
+}

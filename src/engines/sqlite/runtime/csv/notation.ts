@@ -1,0 +1,39 @@
+import { dateReadings, ISO_DATE, type DateOrder } from "./dates";
+import { numberReadings, type DecimalMark } from "./numbers";
+
+/** How a writer spells numbers and dates, as far as that is known. */
+export interface Notation {
+  readonly decimalMark?: DecimalMark;
+  readonly dateOrder?: DateOrder;
+}
+
+/** What a field means. */
+export type Reading =
+  /** `text` is how SQL spells it. */
+  | { readonly kind: "number" | "date"; readonly text: string }
+  | { readonly kind: "ambiguous"; readonly advice: string }
+  | { readonly kind: "words" };
+
+export function read(field: string, { decimalMark, dateOrder }: Notation): Reading {
+  const text = field.trim();
+  if (ISO_DATE.test(text)) return { kind: "date", text };
+  const numbers = numberReadings(text);
+  if (numbers) {
+    const advice = `could be ${numbers["."]} or ${numbers[","]}. Save numbers without groups of digits, and not all with three decimals`;
+    return choose("number", numbers, decimalMark) ?? { kind: "ambiguous", advice };
+  }
+  const dates = dateReadings(text);
+  if (!dates) return { kind: "words" };
+  const doubt = dates.day ? `could be ${dates.day} or ${dates.month}` : "has a year of two digits";
+  return choose("date", dates, dateOrder) ?? { kind: "ambiguous", advice: `${doubt}. Save dates as 2026-01-31` };
+}
+
+function choose<Key extends string>(
+  kind: "number" | "date",
+  readings: Readonly<Partial<Record<Key, string>>>,
+  known: Key | undefined,
+): Reading | undefined {
+  const texts = new Set(Object.values<string | undefined>(readings).filter((text) => text !== undefined));
+  const text = texts.size === 1 ? [...texts][0] : known && readings[known];
+  return text === undefined ? undefined : { kind, text };
+}
