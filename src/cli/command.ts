@@ -26,7 +26,7 @@ export interface Outcome {
   /** What `--format json` prints, and what the editor gets. */
   readonly document: unknown;
   /** What is printed otherwise. */
-  readonly lines?: readonly Text[];
+  readonly lines?: Iterable<Text>;
   /** The default is 0. */
   readonly exitCode?: number;
 }

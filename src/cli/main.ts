@@ -4,6 +4,7 @@ import { EXIT, type Outcome } from "./command";
 import { linkToEditor } from "./editor-link";
 import { invocationWith, printsDocument, type GlobalFlags, type Invocation } from "./invocation";
 import { createParser, type Request } from "./program";
+import { jsonPieces, linePieces, writeInPieces } from "./terminal/long-output";
 import { linesOf, renderJson, styled } from "./terminal/text";
 
 /** Runs one command line, and ends the process. */
@@ -49,8 +50,8 @@ function parse(args: readonly string[]): { flags: GlobalFlags & { ipc?: boolean 
 }
 
 async function conclude({ flags, report, editor }: Invocation, outcome: Outcome): Promise<number> {
-  if (printsDocument(flags)) printJson(outcome.document);
-  else report.print(outcome.lines ?? []);
+  if (printsDocument(flags)) await writeInPieces(process.stdout, jsonPieces(outcome.document));
+  else await writeInPieces(report.stream, linePieces(report, outcome.lines ?? []));
   await editor?.send({ type: "result", document: outcome.document });
   return outcome.exitCode ?? EXIT.fine;
 }

@@ -38,6 +38,10 @@ const sourceSchema = z.union([
     execution_ctx: rangedContextSchema
       .optional()
       .describe('The context to wait for. Values may be templates, or ranges such as "00..23".'),
+    optional: z
+      .boolean()
+      .optional()
+      .describe("Do not wait for it. Writing it later makes this table stale, and rows that failed there block it."),
   }),
 ]);
 

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { WrittenTable } from "../model/plan";
 import { currentAttempt, putAttempt, voidAttempt, type Attempt, type Phase } from "../signals/attempts";
-import { clearResults, keepOnlyResultsOf } from "../signals/check-results";
+import { clearResults } from "../signals/check-results";
 import type { Sql } from "../signals/database";
+import { putDefinition } from "../signals/definitions";
 import type { Upstream } from "../signals/links";
 import { findSignal, stored } from "../signals/signal-rows";
 import { finishWrite, openWrite } from "../signals/writes";
@@ -20,7 +21,7 @@ export async function beginAttempt(
   const attempt = { ...signalKeyOf(plan), id: randomUUID(), runId: gate.runId, ...start };
   const checks = plan.checks.map(({ check }) => check.name);
   await clearResults(sql, stored(plan));
-  await keepOnlyResultsOf(sql, plan.table, checks);
+  await putDefinition(sql, plan.table, checks, plan.fingerprints);
   await putAttempt(sql, attempt);
   return attempt;
 }

@@ -1,14 +1,19 @@
 import type { Task, TableResult } from "../model/event";
 import type { TablePlan } from "../model/plan";
+import type { SignalKey } from "../model/signal";
 import { addHistory, putLastRun } from "../signals/history";
 import { stored } from "../signals/signal-rows";
+import { endSuspect } from "../signals/suspects";
 import { Halt } from "./halt";
 import { maskedMessage } from "./masking";
 import type { Gate, Passage } from "./passage";
-import { haltedUpstream } from "./steps/wait";
+import { BlockedByRows, haltedUpstream } from "./steps/wait";
 import { endingFor, signalKeyOf, TaskLog } from "./task-log";
 
-type Conclusion = Pick<TableResult, "status" | "reason">;
+interface Conclusion extends Pick<TableResult, "status" | "reason"> {
+  /** The context whose rows blocked it. */
+  readonly cause?: SignalKey;
+}
 
 /** What to do with a table: which of its tasks show, the work itself, and whether its end goes into the history. */
 export interface Route {
@@ -29,13 +34,13 @@ export async function conclude(
   const started = performance.now();
   const passage = { gate, plan, resultOf, tasks: new TaskLog(key, route.tasks(plan), gate.emit) };
 
-  const conclusion = await travel(passage, route);
+  const { cause, ...conclusion } = await travel(passage, route);
   if (route.isRecorded) await record(passage, conclusion);
 
   const result = {
     ...key,
     ...conclusion,
-    failsRun: failsRun(passage, conclusion),
+    failsRun: failsRun(passage, { ...conclusion, cause }),
     tasks: passage.tasks.results(),
     milliseconds: Math.round(performance.now() - started),
   };
@@ -54,6 +59,8 @@ async function travel(passage: Passage, route: Route): Promise<Conclusion> {
       return { status: "cancelled" };
     }
     const [task] = tasks.interrupt(endingFor(error), !(error instanceof Halt));
+    if (error instanceof BlockedByRows)
+      return { status: error.status, reason: error.message, cause: error.obstacle.suspect };
     if (error instanceof Halt) return { status: error.status, reason: error.message };
     return { status: "errored", reason: `${task?.id ?? "the run"} errored` };
   }
@@ -66,15 +73,16 @@ async function record({ gate, plan, tasks }: Passage, { status, reason = "" }: C
   await gate.store
     .write(async (sql) => {
       await putLastRun(sql, plan, status);
+      await endSuspect(sql, plan);
       await addHistory(sql, stored(plan), status, maskedMessage(plan, reason));
     })
     // Only a note is lost, and the failure that the user must hear of is in the result.
     .catch(() => undefined);
 }
 
-function failsRun(passage: Passage, { status }: Conclusion): boolean {
+function failsRun(passage: Passage, { status, cause }: Conclusion): boolean {
   if (status === "failed") return passage.plan.onFailure === "stop";
   if (status !== "blocked") return status === "errored" || status === "cancelled";
-  const causes = haltedUpstream(passage);
-  return causes.length === 0 || causes.some((cause) => cause.failsRun);
+  const causes = cause ? [passage.resultOf(cause) ?? []].flat() : haltedUpstream(passage);
+  return causes.length === 0 || causes.some((one) => one.failsRun);
 }

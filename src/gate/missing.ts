@@ -1,37 +1,79 @@
+import { isCovered } from "../model/coverage";
 import type { TablePlan } from "../model/plan";
-import { signalId } from "../model/signal";
+import { signalId, type Signal } from "../model/signal";
+import { currentAttempt } from "../signals/attempts";
+import type { Sql } from "../signals/database";
+import { lastRunOf } from "../signals/history";
+import { findSignal } from "../signals/signal-rows";
+import { ownStaleness } from "../signals/staleness";
 import type { Gate } from "./passage";
 import { objectionTo } from "./upstream";
 
-/** `--missing`: the plans of one stage that have to run. `later` gives a table's plans in the stages to come. */
-export async function plansToRun(
+/** What `--missing` does with a table in one context. */
+export type Need = "run" | "audit" | "nothing";
+
+/** `--missing`: what each plan of one stage needs. `later` gives a table's plans in the stages to come. */
+export function needsOf(
   gate: Gate,
   stage: readonly TablePlan[],
-  later: (table: string) => readonly TablePlan[],
-): Promise<Set<TablePlan>> {
-  const toRun = new Set<TablePlan>();
-  const superseded = new Set<TablePlan>();
-  for (const plan of stage) {
-    const { signal, staleness, lastRun } = await gate.store.state(plan);
-    if (signal && !staleness && !objectionTo(signal, plan, gate)) continue;
-    const wasReplaced = !signal && plan.replacesWhole && lastRun?.status === "passed";
-    (wasReplaced && (await anyPassed(gate, later(plan.table))) ? superseded : toRun).add(plan);
-  }
+  later: (table: string) => Iterable<TablePlan>,
+): Promise<Map<TablePlan, Need>> {
+  return gate.store.read(async (sql) => {
+    const needs = new Map<TablePlan, Need>();
+    const superseded = new Set<TablePlan>();
+    for (const plan of stage) {
+      const signal = await findSignal(sql, plan);
+      const wasReplaced = !signal && plan.replacesWhole && (await anyPassed(sql, [plan]));
+      if (wasReplaced && (await anyPassed(sql, later(plan.table)))) superseded.add(plan);
+      needs.set(plan, signal ? await needOf(sql, gate, plan, signal) : superseded.has(plan) ? "nothing" : "run");
+    }
 
-  const byKey = new Map(stage.map((plan) => [signalId(plan), plan]));
-  const sourcesOf = (plan: TablePlan): TablePlan[] => plan.sensors.flatMap((key) => byKey.get(signalId(key)) ?? []);
-  const readers = new Map(stage.map((plan) => [plan, [] as TablePlan[]]));
-  for (const plan of stage) for (const source of sourcesOf(plan)) readers.get(source)!.push(plan);
+    const byTable = new Map(stage.map((plan) => [plan.table, plan]));
+    const sourcesOf = (plan: TablePlan): TablePlan[] =>
+      plan.sensors.flatMap((sensor) => {
+        const source = byTable.get(sensor.table);
+        const isRead =
+          source &&
+          (signalId(source) === signalId(sensor) || isCovered(sensor.wideRead?.coverage ?? [], source.context));
+        return isRead ? source : [];
+      });
+    const readers = new Map(stage.map((plan) => [plan, [] as TablePlan[]]));
+    for (const plan of stage) for (const source of sourcesOf(plan)) readers.get(source)!.push(plan);
 
-  // What runs makes its readers stale, and needs its sources back for this context.
-  for (const plan of toRun) {
-    for (const reader of readers.get(plan)!) toRun.add(reader);
-    for (const source of sourcesOf(plan)) if (superseded.has(source)) toRun.add(source);
-  }
-  return toRun;
+    // What runs makes its readers stale, and needs its sources back for this context.
+    const toRun = new Set(stage.filter((plan) => needs.get(plan) === "run"));
+    for (const plan of toRun) {
+      needs.set(plan, "run");
+      for (const reader of readers.get(plan)!) toRun.add(reader);
+      for (const source of sourcesOf(plan)) if (superseded.has(source)) toRun.add(source);
+    }
+    return needs;
+  });
 }
 
-async function anyPassed({ store }: Gate, plans: readonly TablePlan[]): Promise<boolean> {
-  for (const plan of plans) if ((await store.state(plan)).lastRun?.status === "passed") return true;
+/** A signal that is stale only because its source is gains nothing from a run, until that source has had one. */
+async function needOf(sql: Sql, gate: Gate, plan: TablePlan, signal: Signal): Promise<Need> {
+  if (objectionTo(signal, plan, gate)) return "run";
+  const causes = (await ownStaleness(sql, plan, plan)).map(({ cause }) => cause);
+  if (causes.some((cause) => cause !== "checks-changed") || (await wasInVain(sql, plan, signal))) return "run";
+  return causes.length > 0 ? "audit" : "nothing";
+}
+
+/** A write that was rolled back leaves the old signal, but what it was to bring is still missing. */
+async function wasInVain(sql: Sql, plan: TablePlan, signal: Signal): Promise<boolean> {
+  const last = await lastRunOf(sql, plan);
+  if (
+    last &&
+    last.status !== "passed" &&
+    (last.endedAt > signal.emittedAt || (last.endedAt === signal.emittedAt && !signal.manual))
+  )
+    return true;
+  const attempt = await currentAttempt(sql, plan.table);
+  const isUnpublished = attempt?.phase === "writing" || attempt?.phase === "staged";
+  return isUnpublished && signalId(attempt) === signalId(plan) && !signal.manual;
+}
+
+async function anyPassed(sql: Sql, plans: Iterable<TablePlan>): Promise<boolean> {
+  for (const plan of plans) if ((await lastRunOf(sql, plan))?.status === "passed") return true;
   return false;
 }

@@ -6,7 +6,9 @@ import type { Route } from "./conclusion";
 import { rehearse } from "./dry-run";
 import { passThroughGate } from "./gate";
 import { Halt } from "./halt";
+import type { Need } from "./missing";
 import { rollBack, runSingleTask } from "./single-task";
+import { blockOnHaltedUpstream } from "./steps/wait";
 import { tasksOf } from "./task-log";
 
 export type Mode =
@@ -50,8 +52,16 @@ export function routeFor(mode: Mode): Route {
   }
 }
 
-export function skipping(route: Route): Route {
-  return { ...route, travel: () => Promise.reject(new Halt("skipped", "nothing is missing")) };
+/** The route for what `--missing` has found. An audit may just have taken the signal of a source that is not run. */
+export function routeForNeed(route: Route, need: Need): Route {
+  if (need === "run") return route;
+  const travel: Route["travel"] = async (passage) => {
+    blockOnHaltedUpstream(passage);
+    if (need === "nothing") throw new Halt("skipped", "nothing is missing");
+    const checksOnly = { ...passage, plan: planFor({ kind: "audit", record: true }, passage.plan) };
+    return route.isRecorded ? audit(checksOnly) : rehearse(checksOnly);
+  };
+  return { ...route, travel };
 }
 
 function taskNamed(plan: TablePlan, id: string): Task {

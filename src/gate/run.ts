@@ -9,11 +9,12 @@ import type { Connection } from "../model/session";
 import { signalId } from "../model/signal";
 import { count } from "../model/text";
 import { conclude } from "./conclusion";
+import { revokeDeletedTables } from "./deleted-tables";
 import { foreignSignal } from "./foreign-signals";
 import { masking } from "./masking";
-import { plansToRun } from "./missing";
+import { needsOf } from "./missing";
 import type { Gate } from "./passage";
-import { changesStore, planFor, routeFor, skipping, type Mode } from "./routes";
+import { changesStore, planFor, routeFor, routeForNeed, type Mode } from "./routes";
 import { inLineageOrder, runSchedule } from "./scheduler";
 import { signalKeyOf } from "./task-log";
 
@@ -44,6 +45,11 @@ export async function runPlan(plan: RunPlan, resources: Resources, options: RunO
   const tables = plans.map((table) => ({ ...signalKeyOf(table), tasks: route.tasks(table) }));
   if (changesStore(mode)) await obtainConsent(gate, plans, options);
 
+  const isSelective = mode.kind === "run" && mode.missing === true;
+  const isWriting =
+    mode.kind === "run" ? !mode.dryRun : mode.kind === "task" && mode.taskId === plans[0]?.write?.taskId;
+  if (isWriting) await revokeDeletedTables(gate, plans, isSelective);
+
   gate.emit({ type: "run-started", tables });
   const ended = new Map<string, TableResult>();
   const toCome = new Map<string, TablePlan[]>(plans.map(({ table }) => [table, []]));
@@ -53,15 +59,13 @@ export async function runPlan(plan: RunPlan, resources: Resources, options: RunO
   for (const schedule of stages) {
     const stage = schedule.map((scheduled) => scheduled.plan);
     for (const { table } of stage) toCome.get(table)!.shift();
-    const isSelective = mode.kind === "run" && mode.missing && !gate.signal.aborted;
-    const toRun = isSelective ? await plansToRun(gate, stage, (table) => toCome.get(table)!) : new Set(stage);
+    const needs =
+      isSelective && !gate.signal.aborted ? await needsOf(gate, stage, (table) => toCome.get(table)!) : undefined;
     const run = async (table: TablePlan): Promise<TableResult> => {
-      const isSkipped = !toRun.has(table);
-      if (!isSkipped)
+      const need = needs?.get(table) ?? "run";
+      if (need === "run")
         for (const message of table.notices) gate.emit({ type: "notice", key: signalKeyOf(table), message });
-      const result = await conclude(gate, table, isSkipped ? skipping(route) : route, (key) =>
-        ended.get(signalId(key)),
-      );
+      const result = await conclude(gate, table, routeForNeed(route, need), (key) => ended.get(signalId(key)));
       ended.set(signalId(table), result);
       return mask.result(result);
     };

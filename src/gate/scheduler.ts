@@ -54,7 +54,7 @@ function sourcesOf(plan: TablePlan, byTable: ReadonlyMap<string, TablePlan>): Se
 
 function breakCycle(pending: ReadonlyMap<TablePlan, ReadonlySet<TablePlan>>): TablePlan {
   for (const [plan, sources] of pending) {
-    const awaited = new Set(plan.sensors.map(signalId));
+    const awaited = new Set(plan.sensors.filter(({ optional }) => !optional).map(signalId));
     if (![...sources].some((source) => awaited.has(signalId(source)))) return plan;
   }
   throw new Refusal("project", `These tables wait on each other: ${[...pending.keys()].map(describeKey).join(", ")}.`);

@@ -1,9 +1,19 @@
 import { contextKey } from "../model/context";
 import type { Task } from "../model/event";
 import { currentAttempt, type Attempt } from "../signals/attempts";
+import { clearResults } from "../signals/check-results";
 import type { Sql } from "../signals/database";
+import { stored } from "../signals/signal-rows";
 import { writesBehind } from "../signals/writes";
-import { beginAudit, signalLoaded, unfinishedWrite } from "./audit";
+import {
+  beginAudit,
+  lookForRows,
+  requireLoadedRows,
+  signalLoaded,
+  unfinishedWrite,
+  whilePolling,
+  withoutRows,
+} from "./audit";
 import { checkAndPublish } from "./gate";
 import { decide, Halt } from "./halt";
 import type { Passage } from "./passage";
@@ -29,7 +39,10 @@ export async function runSingleTask(passage: Passage, { id, step }: Task): Promi
     case "publish":
       return publishTask(passage, id);
     case "signal":
-      return signalTask(passage, id);
+      // With no check task before it, this one does the polling.
+      return passage.plan.checks.length === 0
+        ? whilePolling(passage, () => signalTask(passage, id))
+        : signalTask(passage, id);
   }
 }
 
@@ -59,7 +72,15 @@ async function checkTask(passage: Passage, id: string): Promise<void> {
   const pause = patience(plan.poll ? plan.sensorTimeoutSeconds : 0, plan.pokeIntervalSeconds, gate.signal);
   for (;;) {
     const attempt = await decide(gate.store, (sql) => resume(sql, passage));
-    const objection = await withSession(passage, (session) => check(passage, { ...gate, session }, attempt, checks));
+    const objection = await withSession(passage, async (session) => {
+      const checker = { ...gate, session };
+      const isEmpty = plan.isLoaded && (await lookForRows(passage, checker)) === false;
+      const found = await check(passage, checker, attempt, checks);
+      if (found || !isEmpty) return found;
+      // A pass on no rows must not count once they have come.
+      await gate.store.write((sql) => clearResults(sql, stored(plan)));
+      return withoutRows(passage);
+    });
     if (!objection) return;
     if (!(await pause())) throw objection;
     passage.tasks.forget(id);
@@ -78,7 +99,11 @@ function signalTask(passage: Passage, id: string): Promise<void> {
   const { gate, plan, tasks } = passage;
   return holdingTable(passage, async (tenure) => {
     const attempt = await decide(gate.store, (sql) => resume(sql, passage));
-    if (attempt.phase !== "signalled") return (plan.write ? signal : signalLoaded)(passage, tenure, attempt);
+    if (attempt.phase !== "signalled") {
+      if (plan.write) return signal(passage, tenure, attempt);
+      await requireLoadedRows(passage, await lookForRows(passage, tenure));
+      return signalLoaded(passage, tenure, attempt);
+    }
 
     // A retry must not bring back a signal that was revoked since.
     if (await gate.store.find(plan)) return tasks.end(id, { status: "passed", details: "already signalled" });

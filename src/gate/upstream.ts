@@ -1,30 +1,39 @@
 import type { SensorPlan } from "../model/plan";
 import { describeKey, unmetDemand, type Signal } from "../model/signal";
-import type { Sql } from "../signals/database";
+import { changesSince } from "../signals/changes";
+import { currentRevision, type Sql } from "../signals/database";
 import type { Upstream } from "../signals/links";
-import { findSignal } from "../signals/signal-rows";
+import { findSignal, keyOf } from "../signals/signal-rows";
 import { Halt } from "./halt";
 import type { Gate } from "./passage";
+import { describeObstacle, obstacleTo, type Obstacle } from "./wide-reads";
 
 export interface Missing {
   readonly sensor: SensorPlan;
   /** What is wrong with a signal that exists. */
   readonly why?: string;
+  /** G14: what is wrong with another context that the table reads. */
+  readonly obstacle?: Obstacle;
 }
 
-/** Looks once for each sensor's signal. */
+/** Looks once for each sensor's signal, and at the other contexts that it covers. */
 export async function poke(
   sql: Sql,
   gate: Gate,
   sensors: readonly SensorPlan[],
 ): Promise<{ upstream: Upstream[]; missing: Missing[] }> {
-  const upstream = [];
-  const missing = [];
+  const upstream: Upstream[] = [];
+  const missing: Missing[] = [];
   for (const sensor of sensors) {
     const signal = await findSignal(sql, sensor);
     const why = signal && objectionTo(signal, sensor, gate);
     if (signal && !why) upstream.push({ table: sensor.table, context: sensor.context, version: signal.version });
-    else missing.push({ sensor, why });
+    else if (!sensor.optional) missing.push({ sensor, why });
+    if (!sensor.wideRead || missing.at(-1)?.sensor === sensor) continue;
+    const obstacle = await obstacleTo(sql, sensor);
+    const { coverage } = sensor.wideRead;
+    if (obstacle) missing.push({ sensor, obstacle });
+    else upstream.push({ table: sensor.table, context: {}, version: String(await currentRevision(sql)), coverage });
   }
   return { upstream, missing };
 }
@@ -38,7 +47,9 @@ export function objectionTo(
   return unmetDemand(signal, { database, maxAgeSeconds });
 }
 
-export function describeMissing(missing: readonly Missing[]): string {
+export function describeMissing(all: readonly Missing[]): string {
+  const missing = all.filter(({ obstacle }) => !obstacle);
+  if (missing.length === 0) return describeObstacle(all[0]!.obstacle!);
   const named = missing.slice(0, 3).map(({ sensor, why }) => describeKey(sensor) + (why ? ` (${why})` : ""));
   const more = missing.length - named.length;
   return `no signal for ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
@@ -47,6 +58,12 @@ export function describeMissing(missing: readonly Missing[]): string {
 /** G5. The rows stay locked until the transaction ends. */
 export async function lostUpstream(sql: Sql, upstream: readonly Upstream[]): Promise<Halt | undefined> {
   for (const used of upstream) {
+    if (used.coverage) {
+      const [change] = await changesSince(sql, used.table, used.coverage, used.version);
+      if (change)
+        return new Halt("blocked", `${describeKey(keyOf(change))}, which it reads, was written or revoked meanwhile`);
+      continue;
+    }
     const standing = await findSignal(sql, used, sql.lockRows);
     if (standing?.version === used.version) continue;
     return new Halt("blocked", `the signal of ${describeKey(used)} was ${standing ? "replaced" : "revoked"} meanwhile`);

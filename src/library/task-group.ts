@@ -11,7 +11,9 @@ import { StagingStrategy, StrategyRegistry } from "./strategies";
 interface GroupOptions extends GateOptions {
   readonly table: string;
   /** The tables to wait for. Omit it to parse them from the SQL; `[]` waits for nothing. */
-  readonly sources?: readonly (string | { readonly table: string; readonly executionCtx?: ContextOptions })[];
+  readonly sources?: readonly (
+    string | { readonly table: string; readonly executionCtx?: ContextOptions; readonly optional?: boolean }
+  )[];
   /** The write when there is no operator. Beside a command or a function, it only gives lineage. */
   readonly sql?: string;
   /** The default is `SqlPassthroughBackend`. */

@@ -47,7 +47,8 @@ export function isSameValue(one: string, other: string): boolean {
   return one === other || plainSpelling(one) === plainSpelling(other);
 }
 
-function plainSpelling(value: string): string {
+/** Equal for all spellings of a value. */
+export function plainSpelling(value: string): string {
   const moment = momentOf(value);
   if (moment)
     return `\0${[moment.year, moment.month, moment.day, moment.time?.ofDay ?? 0, moment.time?.offset || 0].join()}`;

@@ -2,8 +2,9 @@ import type { IsolatingBackend } from "./backend";
 import type { RunnableCheck } from "./check";
 import type { ExecutionContext } from "./context";
 import type { Masks } from "./secrets";
+import type { Coverage } from "./coverage";
 import type { Session } from "./session";
-import type { CascadePolicy, SignalKey } from "./signal";
+import type { CascadePolicy, Fingerprints, SignalKey } from "./signal";
 import type { FilePosition } from "./text";
 
 /** Everything that the gate needs to take one table, in one context, from its sensors to its signal. */
@@ -20,6 +21,9 @@ export interface TablePlan extends WrittenTable {
   readonly sensors: readonly SensorPlan[];
   /** Must have passed earlier in the run, although later contexts have since replaced their signals. */
   readonly after?: readonly SignalKey[];
+  readonly fingerprints: Fingerprints;
+  /** It has no SQL or command of its own. An audit's plan has no `write` either way. */
+  readonly isLoaded: boolean;
   /** Absent when something else loads the table. */
   readonly write?: WritePlan;
   readonly checks: readonly CheckPlan[];
@@ -45,6 +49,8 @@ export interface WrittenTable extends SignalKey {
   readonly lockName: string;
   /** The write drops, empties or replaces all of it, whatever the context. */
   readonly replacesWhole: boolean;
+  /** Absent for a table that another table's script writes. */
+  readonly fingerprints?: Fingerprints;
 }
 
 export interface SensorPlan extends SignalKey {
@@ -53,7 +59,22 @@ export interface SensorPlan extends SignalKey {
   /** For a project table, the connection whose database the signal must be for. */
   readonly connectionId?: string;
   readonly maxAgeSeconds?: number;
+  /** The table runs without this signal. */
+  readonly optional?: boolean;
+  /** G14: what else the table reads of this source. Only one sensor on a source has it. */
+  readonly wideRead?: WideRead;
 }
+
+export interface WideRead {
+  readonly coverage: Coverage;
+  /** Each write of the source replaces all of it, so only one of its contexts stands at a time. */
+  readonly isRebuilt: boolean;
+  /** For a project table. Undefined for a context that its partition cannot be rendered for. */
+  readonly rowsOf?: (context: ExecutionContext) => ContextRows | undefined;
+}
+
+/** Where the rows of one context are. */
+export type ContextRows = Pick<TablePlan, "sqlName" | "partition" | "lockName">;
 
 export interface WritePlan {
   readonly taskId: string;

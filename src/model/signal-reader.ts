@@ -1,14 +1,26 @@
 import type { DatabaseIdentity } from "./connection";
 import type { ExecutionContext } from "./context";
-import type { HistoryEntry, Signal, SignalKey, SignalState, Staleness } from "./signal";
+import type { Fingerprints, HistoryEntry, Signal, SignalKey, SignalState, Staleness } from "./signal";
 
 export interface Page {
   readonly limit: number;
   readonly offset?: number;
 }
 
-/** A table's `max_age` in seconds, which the project knows and the store does not. */
-export type MaxAges = (table: string) => number | undefined;
+/** What the project now says of a table, and the store cannot know. */
+export interface Expectation {
+  readonly maxAgeSeconds?: number;
+  readonly fingerprints?: Fingerprints;
+}
+
+/** For a table that it does not know, the store goes by the fingerprints of that table's latest attempt. */
+export type Expectations = (table: string) => Expectation | undefined;
+
+export interface SignalFilter {
+  readonly table?: string;
+  /** Keeps the signals of the contexts for which it is true. */
+  readonly where?: (context: ExecutionContext) => boolean;
+}
 
 export interface ListedSignal extends Signal {
   readonly staleness?: Staleness;
@@ -19,13 +31,15 @@ export interface SignalReader {
   /** A connection's database as signals in this store record it, and as it must be compared with them. */
   identify(database: DatabaseIdentity): DatabaseIdentity;
   find(key: SignalKey): Promise<Signal | undefined>;
-  state(key: SignalKey, maxAges?: MaxAges): Promise<SignalState>;
-  /** Standing signals, by table and then context. `context` keeps those that have all of its pairs. */
-  list(filter: { table?: string; context?: ExecutionContext }, maxAges?: MaxAges): Promise<ListedSignal[]>;
+  state(key: SignalKey, expectations?: Expectations): Promise<SignalState>;
+  /** Standing signals, by table and then context. */
+  list(filter: SignalFilter, expectations?: Expectations): Promise<ListedSignal[]>;
+  /** The same for a store of any size: of each signal, only what `keep` makes of it stays in memory. */
+  listAs<T>(keep: (signal: ListedSignal) => T, filter: SignalFilter, expectations?: Expectations): Promise<T[]>;
   /** Every table that has a signal, a check result or a run, sorted. */
   tables(): Promise<string[]>;
   /** A table's contexts, with or without a signal, latest first. `containing` filters on the context's text. */
-  contexts(table: string, page: Page & { containing?: string }, maxAges?: MaxAges): Promise<SignalState[]>;
+  contexts(table: string, page: Page & { containing?: string }, expectations?: Expectations): Promise<SignalState[]>;
   /** Newest first. */
   history(table: string, filter: Page & { context?: ExecutionContext }): Promise<HistoryEntry[]>;
   /** The other signals that revoking this one would revoke. */

@@ -8,6 +8,12 @@ export interface SignalKey {
 
 export type CascadePolicy = "notify" | "cascade";
 
+/** G13: digests of a table's SQL and of its checks. One that is absent is not known, and makes nothing stale. */
+export interface Fingerprints {
+  readonly sql?: string;
+  readonly checks?: string;
+}
+
 export interface Signal extends SignalKey {
   /** The stored `updated_at`, which tells one signal from the next. */
   readonly version: string;
@@ -18,11 +24,18 @@ export interface Signal extends SignalKey {
   readonly database?: DatabaseIdentity;
   /** Present when a person set it. */
   readonly manual?: { readonly by: string; readonly reason?: string };
+  /** Of the SQL that wrote the rows, and of the checks that they passed. */
+  readonly fingerprints?: Fingerprints;
+  /** The database had a table of this name, although no check read it. */
+  readonly wasFound?: boolean;
 }
 
 /** Why a signal that still stands may no longer describe current data. */
 export type Staleness =
   | { readonly cause: "upstream-revoked" | "upstream-replaced" | "upstream-stale"; readonly upstream: SignalKey }
+  /** A context that it covers without a link to one signal was written or revoked. */
+  | { readonly cause: "upstream-changed"; readonly upstream: SignalKey }
+  | { readonly cause: "sql-changed" | "checks-changed" }
   | { readonly cause: "too-old"; readonly maxAgeSeconds: number };
 
 export interface CheckResult {
@@ -48,7 +61,7 @@ export interface SignalState extends SignalKey {
 
 export interface HistoryEntry extends SignalKey {
   readonly at: number;
-  readonly event: "signalled" | "set" | "revoked" | TableStatus;
+  readonly event: "signalled" | "set" | "accepted" | "revoked" | TableStatus;
   readonly details: string;
 }
 
@@ -81,11 +94,20 @@ export function unmetDemand(signal: Signal, { database, maxAgeSeconds }: Demands
 }
 
 export function describeStaleness(staleness: Staleness): string {
-  if (staleness.cause === "too-old") return "it is older than the table's max_age";
-  const happened = {
-    "upstream-revoked": "was revoked",
-    "upstream-replaced": "was replaced",
-    "upstream-stale": "is stale",
-  };
-  return `the signal of ${describeKey(staleness.upstream)} ${happened[staleness.cause]}`;
+  switch (staleness.cause) {
+    case "too-old":
+      return "it is older than the table's max_age";
+    case "sql-changed":
+      return "its SQL has changed since it was written";
+    case "checks-changed":
+      return "its checks have changed since it passed";
+    case "upstream-changed":
+      return `${describeKey(staleness.upstream)}, which it reads, was written or revoked since`;
+    case "upstream-revoked":
+      return `the signal of ${describeKey(staleness.upstream)} was revoked`;
+    case "upstream-replaced":
+      return `the signal of ${describeKey(staleness.upstream)} was replaced`;
+    case "upstream-stale":
+      return `the signal of ${describeKey(staleness.upstream)} is stale`;
+  }
 }

@@ -104,6 +104,7 @@ export interface Lineage {
 
 export interface DeclaredSource extends TableReference {
   readonly context?: ContextTemplate;
+  readonly optional?: boolean;
 }
 
 export interface ProjectTable {
@@ -137,6 +138,8 @@ export interface Sensor {
   readonly inProject: boolean;
   /** The source's own. Absent: a project table's context, or for an outside table the waiting table's. */
   readonly context?: ContextTemplate;
+  /** The table runs without its signal. */
+  readonly optional?: boolean;
   readonly origin: "parsed" | "declared" | "references";
   /** Sensors on one table share a task. */
   readonly taskId: string;

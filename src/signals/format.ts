@@ -27,6 +27,18 @@ function tableDefinitions({ name, context, text, integer, milliseconds, serial }
       finished ${integer} NOT NULL, upstream ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx)`,
     tollkeeper_links: `${edge}, upstream_version ${text} NOT NULL, downstream_version ${text} NOT NULL, reach ${text},
       PRIMARY KEY (downstream_table, downstream_ctx, upstream_table, upstream_ctx)`,
+    tollkeeper_write_sql: `${signalKey}, ordinal ${milliseconds} NOT NULL, fingerprint ${text} NOT NULL,
+      PRIMARY KEY (table_name, execution_ctx)`,
+    tollkeeper_definitions: `table_name ${name} NOT NULL, check_names ${text} NOT NULL, fingerprints ${text} NOT NULL,
+      PRIMARY KEY (table_name)`,
+    tollkeeper_withdrawals: `${signalKey}, ordinal ${milliseconds} NOT NULL, PRIMARY KEY (table_name, execution_ctx)`,
+    tollkeeper_wide_reads: `${signalKey}, upstream_table ${name} NOT NULL, version ${text} NOT NULL, since ${text} NOT NULL,
+      coverage ${text} NOT NULL, cascades_until ${milliseconds}, PRIMARY KEY (table_name, execution_ctx, upstream_table),
+      UNIQUE (upstream_table, cascades_until, table_name, execution_ctx)`,
+    tollkeeper_changes: `${signalKey}, ordinal ${milliseconds} NOT NULL, starts_at ${milliseconds} NOT NULL,
+      reach ${text} NOT NULL, PRIMARY KEY (table_name, execution_ctx), UNIQUE (table_name, ordinal, starts_at, execution_ctx)`,
+    tollkeeper_suspects: `${signalKey}, ordinal ${milliseconds} NOT NULL, ended ${integer} NOT NULL,
+      lost_rows ${integer} NOT NULL, PRIMARY KEY (table_name, execution_ctx)`,
     tollkeeper_runs: `${signalKey}, status ${text} NOT NULL, ended_at ${milliseconds} NOT NULL,
       PRIMARY KEY (table_name, execution_ctx)`,
     tollkeeper_history: `id ${serial}, ${signalKey}, happened_at ${milliseconds} NOT NULL, event ${text} NOT NULL,
@@ -35,6 +47,13 @@ function tableDefinitions({ name, context, text, integer, milliseconds, serial }
       PRIMARY KEY (id)`,
   };
 }
+
+/** What failed or died before the store kept suspects holds wide readers back too. */
+const FIRST_SUSPECTS = `INSERT INTO tollkeeper_suspects (table_name, execution_ctx, ordinal, ended, lost_rows)
+  SELECT table_name, execution_ctx, 0, 1, 0 FROM (
+    SELECT table_name, execution_ctx FROM tollkeeper_dq_results WHERE passed = 0
+    UNION SELECT table_name, execution_ctx FROM tollkeeper_writes WHERE finished = 0) f
+  WHERE NOT EXISTS (SELECT 1 FROM tollkeeper_signals s WHERE s.table_name = f.table_name AND s.execution_ctx = f.execution_ctx)`;
 
 /**
  * Makes every table of the format available, after refusing a newer one. A reader leaves the store as it is, and gets
@@ -53,6 +72,8 @@ export async function establishFormat(driver: StoreDriver, access: StoreAccess):
   if (missing.length > 0 || version === undefined) {
     await driver.transaction("create", async () => {
       for (const [name, columns] of missing) await driver.run(`CREATE TABLE IF NOT EXISTS ${name} (${columns})`);
+      if (!present.includes("tollkeeper_suspects"))
+        await driver.run(`${FIRST_SUSPECTS} ${driver.onConflict(["table_name", "execution_ctx"], ["ended"])}`);
       if ((await inspect(driver)).version !== undefined) return;
       await driver.run("INSERT INTO tollkeeper_format (id, version, revision) VALUES (1, ?, 0)", [FORMAT_VERSION]);
     });

@@ -1,5 +1,5 @@
 import type { ExecutionContext } from "../model/context";
-import type { HistoryEntry, SignalKey, TableStatus } from "../model/signal";
+import type { HistoryEntry, SignalKey, SignalState, TableStatus } from "../model/signal";
 import type { Page } from "../model/signal-reader";
 import { upsert, type Sql } from "./database";
 import { keyOf, stored, type StoredKey } from "./signal-rows";
@@ -13,6 +13,14 @@ export function addHistory(sql: Sql, key: StoredKey, event: HistoryEntry["event"
 
 export function putLastRun(sql: Sql, key: SignalKey, status: TableStatus): Promise<void> {
   return upsert(sql, "tollkeeper_runs", stored(key), { status, ended_at: Date.now() });
+}
+
+export async function lastRunOf(sql: Sql, key: SignalKey): Promise<SignalState["lastRun"]> {
+  const [run] = await sql.all<{ status: TableStatus; ended_at: number }>(
+    "SELECT status, ended_at FROM tollkeeper_runs WHERE table_name = ? AND execution_ctx = ?",
+    Object.values(stored(key)),
+  );
+  return run && { status: run.status, endedAt: run.ended_at };
 }
 
 export async function readHistory(

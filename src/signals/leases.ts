@@ -1,7 +1,7 @@
 import { describeDatabase, type DatabaseIdentity } from "../model/connection";
 import type { SignalKey } from "../model/signal";
 import { upsert, type Sql } from "./database";
-import { stored } from "./signal-rows";
+import { keyOf, stored, type StoredKey } from "./signal-rows";
 
 /** A claim to be the only writer of some tables, whatever the context. */
 export interface Lease {
@@ -14,7 +14,7 @@ export interface Lease {
   readonly seconds: number;
 }
 
-interface LeaseRow {
+interface LeaseRow extends StoredKey {
   readonly holder: string;
   readonly database_id: string;
   readonly expires_at: number;
@@ -61,7 +61,7 @@ export async function renewLease(sql: Sql, lease: Lease, queryId?: string | null
 /** A lease with a statement or a command on record only expires, so that the next holder makes sure of its end. */
 export async function releaseLease(sql: Sql, { holder }: Lease): Promise<void> {
   await sql.run("DELETE FROM tollkeeper_leases WHERE holder = ? AND query_id IS NULL", [holder]);
-  await sql.run("UPDATE tollkeeper_leases SET expires_at = 0 WHERE holder = ?", [holder]);
+  await expireLease(sql, holder);
 }
 
 export async function isLeased(sql: Sql, key: SignalKey): Promise<boolean> {
@@ -72,7 +72,25 @@ export async function isLeased(sql: Sql, key: SignalKey): Promise<boolean> {
   return row !== undefined && row.expires_at > (await sql.now());
 }
 
+export interface LeaseHolder extends SignalKey {
+  readonly holder: string;
+  readonly databaseId: string;
+  /** False once it has expired, as when its holder was killed. */
+  readonly isLive: boolean;
+}
+
+/** Who has the table's lease, and for which context. */
+export async function leaseHolder(sql: Sql, table: string): Promise<LeaseHolder | undefined> {
+  const row = await leaseOn(sql, table);
+  if (!row) return undefined;
+  return { ...keyOf(row), holder: row.holder, databaseId: row.database_id, isLive: row.expires_at > (await sql.now()) };
+}
+
+export function expireLease(sql: Sql, holder: string): Promise<void> {
+  return sql.run("UPDATE tollkeeper_leases SET expires_at = 0 WHERE holder = ?", [holder]);
+}
+
 async function leaseOn(sql: Sql, table: string): Promise<LeaseRow | undefined> {
-  const query = "SELECT holder, database_id, expires_at, query_id FROM tollkeeper_leases WHERE table_name = ?";
+  const query = "SELECT * FROM tollkeeper_leases WHERE table_name = ?";
   return (await sql.all<LeaseRow>(query, [table]))[0];
 }

@@ -16,8 +16,9 @@ export function reachAcross(reach: Reach, upstream: StoredKey, downstream: Store
   return shared.length === 0 && upstream.execution_ctx === "{}" ? "none" : shared;
 }
 
-export function widest(one: Reach, other: Reach): Reach {
-  if (one === "all" || other === "none") return one;
-  if (other === "all" || one === "none") return other;
-  return [...new Map([...one, ...other].map((context) => [JSON.stringify(context), context])).values()];
+export function widest(reaches: readonly Reach[]): Reach {
+  if (reaches.includes("all")) return "all";
+  const lists = reaches.filter((reach) => typeof reach !== "string");
+  if (lists.length < 2) return lists[0] ?? "none";
+  return [...new Map(lists.flat().map((context) => [JSON.stringify(context), context])).values()];
 }

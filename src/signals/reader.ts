@@ -1,51 +1,43 @@
-import type { SignalState, TableStatus } from "../model/signal";
-import type { ListedSignal, Page, SignalReader } from "../model/signal-reader";
+import type { SignalState } from "../model/signal";
+import type { Page, SignalReader } from "../model/signal-reader";
 import { resultsOf } from "./check-results";
 import type { Sql, StoreDatabase } from "./database";
-import { readHistory } from "./history";
+import { builtFrom, type Built } from "./dependencies";
+import { lastRunOf, readHistory } from "./history";
 import { isLeased } from "./leases";
 import { consequencesOf } from "./revocation";
-import {
-  findSignal,
-  keyOf,
-  SELECT_SIGNALS,
-  signalOf,
-  signalRowsOf,
-  stored,
-  type SignalRow,
-  type StoredKey,
-} from "./signal-rows";
-import { stalenessReader } from "./staleness";
+import { findSignal, keyOf, stored, type StoredKey } from "./signal-rows";
+import { findBuilt, stalenessReader } from "./staleness";
 
 /** A table or a context shows up once it is in any of these. */
 const KEYED_TABLES = ["tollkeeper_signals", "tollkeeper_dq_results", "tollkeeper_runs", "tollkeeper_leases"];
 
 export function signalReader(database: StoreDatabase, identify: SignalReader["identify"]): SignalReader {
+  const listAs: SignalReader["listAs"] = (keep, { table, where = () => true }, expectations) =>
+    database.read(async (sql) => {
+      const stalenessOf = stalenessReader(sql, expectations);
+      const listed = [];
+      for await (const page of pagesOf(sql, table)) {
+        for (const built of page) {
+          if (where(built.signal.context)) listed.push(keep({ ...built.signal, staleness: await stalenessOf(built) }));
+        }
+      }
+      return listed;
+    });
   return {
     identify,
     find: (key) => database.read((sql) => findSignal(sql, key)),
-    state: (key, maxAges) => database.read((sql) => stateOf(sql, stored(key), stalenessReader(sql, "few", maxAges))),
-    list: ({ table, context = {} }, maxAges) =>
-      database.read(async (sql) => {
-        const rows = await (table === undefined
-          ? sql.all<SignalRow>(`${SELECT_SIGNALS} ORDER BY table_name, execution_ctx`)
-          : signalRowsOf(sql, table));
-        const stalenessOf = stalenessReader(sql, "many", maxAges);
-        const listed: ListedSignal[] = [];
-        for (const signal of rows.map(signalOf)) {
-          if (Object.entries(context).some(([key, value]) => String(signal.context[key]) !== String(value))) continue;
-          listed.push({ ...signal, staleness: await stalenessOf(signal) });
-        }
-        return listed;
-      }),
+    state: (key, expectations) => database.read((sql) => stateOf(sql, stored(key), stalenessReader(sql, expectations))),
+    list: (filter, expectations) => listAs((signal) => signal, filter, expectations),
+    listAs,
     tables: () =>
       database.read(async (sql) => {
         const query = KEYED_TABLES.map((name) => `SELECT DISTINCT table_name FROM ${name}`).join(" UNION ");
         return (await sql.all<{ table_name: string }>(query)).map((row) => row.table_name).sort();
       }),
-    contexts: (table, page, maxAges) =>
+    contexts: (table, page, expectations) =>
       database.read(async (sql) => {
-        const stalenessOf = stalenessReader(sql, "few", maxAges);
+        const stalenessOf = stalenessReader(sql, expectations);
         const states = [];
         for (const execution_ctx of await contextsOf(sql, table, page)) {
           states.push(await stateOf(sql, { table_name: table, execution_ctx }, stalenessOf));
@@ -62,23 +54,36 @@ export function signalReader(database: StoreDatabase, identify: SignalReader["id
   };
 }
 
+const PAGE_SIZE = 1000;
+
+async function* pagesOf(sql: Sql, table: string | undefined): AsyncGenerator<Built[]> {
+  const all = "SELECT DISTINCT table_name FROM tollkeeper_signals ORDER BY table_name";
+  for (const { table_name } of table === undefined
+    ? await sql.all<{ table_name: string }>(all)
+    : [{ table_name: table }]) {
+    // A page starts with the last signal of the one before.
+    for (let execution_ctx = ""; ;) {
+      const page = await builtFrom(sql, { table_name, execution_ctx }, PAGE_SIZE);
+      yield execution_ctx === "" ? page : page.slice(1);
+      if (page.length < PAGE_SIZE) break;
+      execution_ctx = page.at(-1)!.key.execution_ctx;
+    }
+  }
+}
+
 async function stateOf(
   sql: Sql,
   row: StoredKey,
   stalenessOf: ReturnType<typeof stalenessReader>,
 ): Promise<SignalState> {
   const key = keyOf(row);
-  const signal = await findSignal(sql, key);
-  const [run] = await sql.all<{ status: TableStatus; ended_at: number }>(
-    "SELECT status, ended_at FROM tollkeeper_runs WHERE table_name = ? AND execution_ctx = ?",
-    [row.table_name, row.execution_ctx],
-  );
+  const built = await findBuilt(sql, row);
   return {
     ...key,
-    signal,
-    staleness: signal && (await stalenessOf(signal)),
+    signal: built?.signal,
+    staleness: built && (await stalenessOf(built)),
     checks: await resultsOf(sql, row),
-    lastRun: run && { status: run.status, endedAt: run.ended_at },
+    lastRun: await lastRunOf(sql, key),
     running: await isLeased(sql, key),
   };
 }

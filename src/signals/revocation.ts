@@ -1,4 +1,6 @@
+import { isCovered, startOf, type Coverage } from "../model/coverage";
 import { describeKey } from "../model/signal";
+import { noteChange } from "./changes";
 import { deleteWhere, upsert, type Sql } from "./database";
 import { addHistory } from "./history";
 import { DECLARED_BY_PYTHON, edgeBetween, type Edge } from "./links";
@@ -14,18 +16,19 @@ interface Dependant extends StoredKey {
 
 export interface Consequences {
   /** Signals that go with it, each with the upstream that took it along. */
-  readonly cascaded: readonly { readonly key: StoredKey; readonly after: StoredKey }[];
+  readonly cascaded: readonly { readonly key: StoredKey; readonly after: StoredKey; readonly reach: Reach }[];
   /** Links of signals that stay, from which staleness is read. */
   readonly marked: readonly { readonly edge: Edge; readonly dependant: Dependant; readonly reach: string }[];
 }
 
-/** Works out, without changing anything, what follows downstream when a signal goes. */
-export async function consequencesOf(sql: Sql, lost: StoredKey, reach: Reach): Promise<Consequences> {
+/** Works out, without changing anything, what follows downstream when a signal goes. Without `isLinked`, only wide readers hear. */
+export async function consequencesOf(sql: Sql, lost: StoredKey, reach: Reach, isLinked = true): Promise<Consequences> {
   const gone = [{ key: lost, after: lost, reach }];
   const seen = new Set([idOf(lost)]);
   const marked = [];
   for (const upstream of gone) {
-    for (const dependant of await dependantsOf(sql, upstream.key)) {
+    const linked = isLinked || upstream.key !== lost ? await dependantsOf(sql, upstream.key) : [];
+    for (const dependant of linked) {
       if (seen.has(idOf(dependant))) continue;
       const felt = reachAcross(upstream.reach, upstream.key, dependant);
       if (felt !== "none" && dependant.cascade_policy === "cascade") {
@@ -34,17 +37,34 @@ export async function consequencesOf(sql: Sql, lost: StoredKey, reach: Reach): P
         gone.push({ key, after: upstream.key, reach: felt });
         continue;
       }
-      const mark = JSON.stringify(widest(felt, JSON.parse(dependant.reach ?? '"none"') as Reach));
+      const mark = JSON.stringify(widest([felt, JSON.parse(dependant.reach ?? '"none"') as Reach]));
       if (mark !== dependant.reach) marked.push({ edge: edgeBetween(upstream.key, dependant), dependant, reach: mark });
+    }
+    for (const key of await cascadingReadersOf(sql, upstream.key)) {
+      const felt = reachAcross(upstream.reach, upstream.key, key);
+      if (felt !== "none" && seen.size < seen.add(idOf(key)).size) gone.push({ key, after: upstream.key, reach: felt });
     }
   }
   return { cascaded: gone.slice(1), marked };
 }
 
 /** Passes the loss of a signal on to its dependants, and returns those that were revoked in turn. */
-export async function tellDependants(sql: Sql, lost: StoredKey, reach: Reach): Promise<StoredKey[]> {
-  const { cascaded, marked } = await consequencesOf(sql, lost, reach);
-  for (const { key, after } of cascaded) await removeSignal(sql, key, `cascade from ${describeKey(keyOf(after))}`);
+export function tellDependants(sql: Sql, lost: StoredKey, reach: Reach): Promise<StoredKey[]> {
+  return tell(sql, lost, reach, true);
+}
+
+/** G14: a context that gets a signal where it had none is news to those that read all of its table. */
+export function tellWideReaders(sql: Sql, changed: StoredKey, reach: Reach): Promise<StoredKey[]> {
+  return tell(sql, changed, reach, false);
+}
+
+async function tell(sql: Sql, lost: StoredKey, reach: Reach, isLinked: boolean): Promise<StoredKey[]> {
+  const { cascaded, marked } = await consequencesOf(sql, lost, reach, isLinked);
+  if (reach !== "none") await noteChange(sql, lost, reach);
+  for (const { key, after, reach } of cascaded) {
+    await removeSignal(sql, key, `cascade from ${describeKey(keyOf(after))}`);
+    await noteChange(sql, key, reach);
+  }
   for (const { edge, dependant, reach } of marked) {
     const upstream_version = dependant.upstream_version ?? DECLARED_BY_PYTHON;
     await upsert(sql, "tollkeeper_links", edge, { upstream_version, downstream_version: dependant.version, reach });
@@ -74,4 +94,17 @@ function dependantsOf(sql: Sql, { table_name, execution_ctx }: StoredKey): Promi
      WHERE d.upstream_table = ? AND d.upstream_ctx = ?`,
     [table_name, execution_ctx],
   );
+}
+
+/** The wide readers of a context that go with it. The others stay, and their staleness is read from the changes. */
+async function cascadingReadersOf(sql: Sql, changed: StoredKey): Promise<StoredKey[]> {
+  const rows = await sql.all<StoredKey & { coverage: string }>(
+    `SELECT r.table_name, r.execution_ctx, r.coverage FROM tollkeeper_wide_reads r
+     JOIN tollkeeper_signals s ON s.table_name = r.table_name AND s.execution_ctx = r.execution_ctx AND s.updated_at = r.version
+     WHERE r.upstream_table = ? AND r.cascades_until >= ?`,
+    [changed.table_name, startOf(keyOf(changed).context)],
+  );
+  return rows
+    .filter(({ coverage }) => isCovered(JSON.parse(coverage) as Coverage, keyOf(changed).context))
+    .map(({ table_name, execution_ctx }) => ({ table_name, execution_ctx }));
 }

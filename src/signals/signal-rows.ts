@@ -1,6 +1,6 @@
 import type { DatabaseIdentity } from "../model/connection";
 import { contextKey, type ExecutionContext } from "../model/context";
-import type { Signal, SignalKey } from "../model/signal";
+import type { Fingerprints, Signal, SignalKey } from "../model/signal";
 import { upsert, type Sql } from "./database";
 import { overlappingRows } from "./overlapping";
 
@@ -13,7 +13,12 @@ export interface SignalRow extends StoredKey {
   readonly metadata: string | null;
 }
 
-type Metadata = Partial<DatabaseIdentity> & { readonly set_by?: string; readonly reason?: string };
+interface Metadata extends Partial<DatabaseIdentity> {
+  readonly set_by?: string;
+  readonly reason?: string;
+  readonly fingerprints?: Fingerprints;
+  readonly found?: boolean;
+}
 
 /** Python refuses to read more. */
 const MAX_METADATA_LENGTH = 4095;
@@ -45,6 +50,8 @@ export function signalOf(row: SignalRow): Signal {
     summary: row.check_summary ?? "",
     ...(isOurs && { database: { engine, host, port, database, schema, path, searchPath, file, fromStore } }),
     ...(set_by !== undefined && { manual: { by: set_by, reason } }),
+    ...(metadata.fingerprints && { fingerprints: metadata.fingerprints }),
+    ...(metadata.found === true && { wasFound: true }),
   };
 }
 
@@ -69,6 +76,17 @@ export async function putSignal(sql: Sql, key: SignalKey, summary: string, metad
   const values = { status: "passed", execution_ts: now, updated_at: now, check_summary: summary };
   await upsert(sql, "tollkeeper_signals", stored(key), { ...values, metadata: metadataText(metadata) });
   return now;
+}
+
+/** Changes some of a standing signal's fingerprints. It keeps its version, and so is the same signal to its dependants. */
+export async function amendSignal(sql: Sql, key: StoredKey, fingerprints: Fingerprints): Promise<void> {
+  const where = "WHERE table_name = ? AND execution_ctx = ?";
+  const [row] = await sql.all<SignalRow>(`${SELECT_SIGNALS} ${where}`, [key.table_name, key.execution_ctx]);
+  const metadata = JSON.parse(row?.metadata || "{}") as Metadata | null;
+  if (!row || typeof metadata !== "object" || Array.isArray(metadata)) return;
+  const text = metadataText({ ...metadata, fingerprints: { ...metadata?.fingerprints, ...fingerprints } });
+  if (text === row.metadata || text.length > MAX_METADATA_LENGTH) return;
+  await sql.run(`UPDATE tollkeeper_signals SET metadata = ? ${where}`, [text, key.table_name, key.execution_ctx]);
 }
 
 /** With microseconds, so that two signals never share a version, and an offset that every Python can parse. */

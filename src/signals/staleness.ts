@@ -1,89 +1,149 @@
-import { isTooOld, type Signal, type Staleness } from "../model/signal";
-import type { MaxAges } from "../model/signal-reader";
+import type { ExecutionContext } from "../model/context";
+import { endOf, isCovered, startOf } from "../model/coverage";
+import { isTooOld, type Fingerprints, type SignalKey, type Staleness } from "../model/signal";
+import type { Expectation, Expectations } from "../model/signal-reader";
+import { changesSince } from "./changes";
 import type { Sql } from "./database";
+import { recordedFingerprints } from "./definitions";
+import { builtFrom, readingAhead, type Built, type Link, type WideRead } from "./dependencies";
 import { reachAcross, widest, type Reach } from "./reach";
-import { idOf, keyOf, stored, type StoredKey } from "./signal-rows";
+import { keyOf, stored, type StoredKey } from "./signal-rows";
 
-/** The key is the upstream's. */
-interface Link extends StoredKey {
-  readonly downstream_ctx: string;
-  readonly used: string;
-  readonly standing: string | null;
-  readonly reach: string | null;
-}
-
+/** One reason why a signal is stale, and how far downstream that is felt. */
 interface Finding {
-  readonly staleness?: Staleness;
+  readonly staleness: Staleness;
   readonly reach: Reach;
 }
 
-const FRESH: Finding = { reach: "none" };
+interface Source extends StoredKey {
+  readonly context: ExecutionContext;
+  readonly start: number;
+}
 
-// A link counts only for the signal that it was recorded with; Python may have replaced that since.
-const SELECT_LINKS = `SELECT l.upstream_table AS table_name, l.upstream_ctx AS execution_ctx, l.downstream_ctx,
-    l.upstream_version AS used, u.updated_at AS standing, l.reach
-  FROM tollkeeper_links l
-  JOIN tollkeeper_signals d ON d.table_name = l.downstream_table AND d.execution_ctx = l.downstream_ctx
-    AND d.updated_at = l.downstream_version
-  LEFT JOIN tollkeeper_signals u ON u.table_name = l.upstream_table AND u.execution_ctx = l.upstream_ctx
-  WHERE l.downstream_table = ?`;
+/** Why a signal is stale by itself, whatever the state of the signals that it was built from. The gravest cause is first. */
+export async function ownStaleness(sql: Sql, key: SignalKey, expected: Expectation): Promise<Staleness[]> {
+  const built = await findBuilt(sql, stored(key));
+  if (!built) return [];
+  return [
+    ...tooOld(built, expected),
+    ...(await ownFindings(sql, built, expected.fingerprints)).map((one) => one.staleness),
+  ];
+}
 
-/** Works out staleness within one transaction. For `many` signals, links are fetched a whole table at a time. */
+export async function findBuilt(sql: Sql, key: StoredKey): Promise<Built | undefined> {
+  return (await builtFrom(sql, key, 1)).find((built) => built.key.execution_ctx === key.execution_ctx);
+}
+
+/** Works out staleness within one transaction. Of each signal that it has met it keeps only a reach. */
 export function stalenessReader(
   sql: Sql,
-  amount: "few" | "many",
-  maxAges?: MaxAges,
-): (signal: Signal) => Promise<Staleness | undefined> {
-  const linksOf = amount === "many" ? linksByTable(sql) : linksBySignal(sql);
-  const findings = new Map<string, Finding>();
+  expectations?: Expectations,
+): (built: Built) => Promise<Staleness | undefined> {
+  const load = readingAhead(sql);
+  const expected = new Map<string, Expectation>();
+  /** `null` while a signal is being examined, which ends the walk should dependencies form a cycle. */
+  const reaches = new Map<string, Map<string, Reach | null>>();
+  /** For wide readers: a table's signals in order of time, less those that are known to be fresh. */
+  const doubtful = new Map<string, Set<Source>>();
 
-  async function examine(key: StoredKey): Promise<Finding> {
-    const known = findings.get(idOf(key));
-    if (known) return known;
-    findings.set(idOf(key), FRESH); // Ends the walk, should dependencies form a cycle.
-    let finding = FRESH;
-    for (const link of await linksOf(key)) {
-      const intact = link.standing === link.used;
-      const reach = reachAcross(intact ? (await examine(link)).reach : reachOfLoss(link), link, key);
-      if (reach === "none") continue;
-      const cause = intact ? "upstream-stale" : link.standing === null ? "upstream-revoked" : "upstream-replaced";
-      finding = {
-        staleness: finding.staleness ?? { cause, upstream: keyOf(link) },
-        reach: widest(finding.reach, reach),
-      };
-    }
-    findings.set(idOf(key), finding);
-    return finding;
+  async function expectationOf(table: string): Promise<Expectation> {
+    if (!expected.has(table))
+      expected.set(table, expectations?.(table) ?? { fingerprints: await recordedFingerprints(sql, table) });
+    return expected.get(table)!;
   }
 
-  return async (signal) => {
-    const maxAgeSeconds = maxAges?.(signal.table);
-    if (maxAgeSeconds !== undefined && isTooOld(signal, maxAgeSeconds)) return { cause: "too-old", maxAgeSeconds };
-    return (await examine(stored(signal))).staleness;
+  function knownOf(table: string): Map<string, Reach | null> {
+    return reaches.get(table) ?? reaches.set(table, new Map()).get(table)!;
+  }
+
+  async function reachOf(key: StoredKey): Promise<Reach | null> {
+    const known = knownOf(key.table_name).get(key.execution_ctx);
+    if (known !== undefined) return known;
+    const built = await load(key);
+    return built ? widest((await examine(built)).map(({ reach }) => reach)) : "none";
+  }
+
+  async function examine(built: Built): Promise<Finding[]> {
+    const { key } = built;
+    knownOf(key.table_name).set(key.execution_ctx, null);
+    const findings = await ownFindings(sql, built, (await expectationOf(key.table_name)).fingerprints);
+    const inherit = (upstream: StoredKey, reach: Reach | null): void => {
+      for (const finding of felt("upstream-stale", reach ?? "none", upstream, key)) findings.push(finding);
+    };
+    for (const link of built.links) if (link.standing === link.used) inherit(link, await reachOf(link));
+    for (const { table, coverage } of built.reads) {
+      const [sources, end] = [await doubtfulOf(table), endOf(coverage)];
+      for (const source of sources) {
+        // One cause settles it for a table with a context, while one without passes on the reach of each.
+        if (
+          source.start > end ||
+          findings.at(-1)?.reach === "all" ||
+          (findings.length > 0 && key.execution_ctx !== "{}")
+        )
+          break;
+        if (!isCovered(coverage, source.context)) continue;
+        const reach = await reachOf(source);
+        if (reach === "none") sources.delete(source);
+        else inherit(source, reach);
+      }
+    }
+    knownOf(key.table_name).set(key.execution_ctx, widest(findings.map(({ reach }) => reach)));
+    return findings;
+  }
+
+  async function doubtfulOf(table: string): Promise<Set<Source>> {
+    if (!doubtful.has(table)) {
+      const query =
+        "SELECT table_name, execution_ctx FROM tollkeeper_signals WHERE table_name = ? ORDER BY execution_ctx";
+      const sources = (await sql.all<StoredKey>(query, [table])).map((row) => {
+        const { context } = keyOf(row);
+        return { ...row, context, start: startOf(context) };
+      });
+      doubtful.set(table, new Set(sources.sort((one, other) => one.start - other.start)));
+    }
+    return doubtful.get(table)!;
+  }
+
+  return async (built) =>
+    tooOld(built, await expectationOf(built.key.table_name))[0] ?? (await examine(built))[0]?.staleness;
+}
+
+function tooOld({ signal }: Built, { maxAgeSeconds }: Expectation): Staleness[] {
+  return maxAgeSeconds !== undefined && isTooOld(signal, maxAgeSeconds) ? [{ cause: "too-old", maxAgeSeconds }] : [];
+}
+
+async function ownFindings(sql: Sql, { key, signal, links, reads }: Built, now: Fingerprints = {}): Promise<Finding[]> {
+  const edited = (part: keyof Fingerprints): Finding[] => {
+    const then = signal.fingerprints?.[part];
+    return then && now[part] && then !== now[part] ? [{ staleness: { cause: `${part}-changed` }, reach: "all" }] : [];
   };
+  const lost = links
+    .filter(({ standing, used }) => standing !== used)
+    .flatMap((link) =>
+      felt(link.standing === null ? "upstream-revoked" : "upstream-replaced", reachOfLoss(link), link, key),
+    );
+  const changed: Finding[][] = [];
+  for (const read of reads) changed.push(await changedUnder(sql, read, key));
+  return [...edited("sql"), ...lost, ...changed.flat(), ...edited("checks")];
+}
+
+async function changedUnder(sql: Sql, { table, coverage, since }: WideRead, reader: StoredKey): Promise<Finding[]> {
+  const changes = await changesSince(sql, table, coverage, since);
+  return changes.flatMap((change) => felt("upstream-changed", change.reach, change, reader));
+}
+
+function felt(
+  cause: Extract<Staleness, { upstream: SignalKey }>["cause"],
+  from: Reach,
+  upstream: StoredKey,
+  key: StoredKey,
+): Finding[] {
+  const reach = reachAcross(from, upstream, key);
+  return reach === "none" ? [] : [{ staleness: { cause, upstream: keyOf(upstream) }, reach }];
 }
 
 /** Python leaves no mark: what it deleted was revoked, and what it replaced was rewritten in no known context. */
 function reachOfLoss({ reach, standing }: Link): Reach {
   if (reach !== null) return JSON.parse(reach) as Reach;
   return standing === null ? "all" : [];
-}
-
-function linksBySignal(sql: Sql): (key: StoredKey) => Promise<Link[]> {
-  return (key) => sql.all<Link>(`${SELECT_LINKS} AND l.downstream_ctx = ?`, [key.table_name, key.execution_ctx]);
-}
-
-function linksByTable(sql: Sql): (key: StoredKey) => Promise<Link[]> {
-  const tables = new Map<string, Map<string, Link[]>>();
-  return async ({ table_name, execution_ctx }) => {
-    let contexts = tables.get(table_name);
-    if (!contexts) {
-      tables.set(table_name, (contexts = new Map<string, Link[]>()));
-      for (const link of await sql.all<Link>(SELECT_LINKS, [table_name])) {
-        if (!contexts.has(link.downstream_ctx)) contexts.set(link.downstream_ctx, []);
-        contexts.get(link.downstream_ctx)!.push(link);
-      }
-    }
-    return contexts.get(execution_ctx) ?? [];
-  };
 }

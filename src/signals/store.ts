@@ -1,24 +1,23 @@
 import type { DatabaseIdentity } from "../model/connection";
+import { Refusal } from "../model/refusal";
 import type { SignalKey } from "../model/signal";
 import type { SignalReader } from "../model/signal-reader";
+import { acceptByHand, revokeByHand, setByHand, type Acceptance, type ByHand } from "./by-hand";
 import type { StoreDatabase } from "./database";
-import { addHistory, pruneHistory } from "./history";
+import { pruneHistory } from "./history";
 import { signalReader } from "./reader";
-import { revoke, tellDependants } from "./revocation";
-import { findSignal, keyOf, putSignal, stored } from "./signal-rows";
-import { putWrite } from "./writes";
-
-export interface ByHand {
-  readonly by: string;
-  readonly reason?: string;
-}
+import { signalRowsOf, stored } from "./signal-rows";
 
 /** `read` and `write` run one transaction each; the gate composes its steps from this folder's functions in them. */
 export interface SignalStore extends SignalReader, Pick<StoreDatabase, "read" | "write"> {
-  /** A person vouches for the data, whatever the last write came to. */
+  /** A person vouches for the data, whatever the last write came to. Rejects while the table is being written. */
   set(key: SignalKey, author: ByHand & { readonly database?: DatabaseIdentity }): Promise<void>;
   /** Returns every signal that went: none if this one did not stand, and otherwise this one first. */
   revoke(key: SignalKey, author: ByHand): Promise<SignalKey[]>;
+  /** The same for every context of a table. */
+  revokeAll(table: string, author: ByHand): Promise<SignalKey[]>;
+  /** Returns the signals that an edit of the table's SQL or checks had made stale. */
+  accept(table: string, acceptance: Acceptance): Promise<SignalKey[]>;
   /** Removes history from before this time, and returns how many entries that was. */
   prune(before: number): Promise<number>;
 }
@@ -28,22 +27,18 @@ export function signalStore(database: StoreDatabase, identify: SignalReader["ide
     ...signalReader(database, identify),
     read: (work) => database.read(work),
     write: (work, options) => database.write(work, options),
-    set: (key, author) =>
+    async set(key, author) {
+      const objection = await database.write((sql) => setByHand(sql, key, author));
+      if (objection) throw new Refusal("usage", objection);
+    },
+    revoke: (key, author) => database.write((sql) => revokeByHand(sql, stored(key), author)),
+    revokeAll: (table, author) =>
       database.write(async (sql) => {
-        if (await findSignal(sql, key)) await tellDependants(sql, stored(key), [key.context]);
-        await putWrite(sql, { ...key, finished: true, upstream: [] });
-        await putSignal(sql, key, "set by hand", { ...author.database, set_by: author.by, reason: author.reason });
-        await addHistory(sql, stored(key), "set", describeAuthor(author));
+        const revoked = [];
+        for (const row of await signalRowsOf(sql, table)) revoked.push(await revokeByHand(sql, row, author));
+        return revoked.flat();
       }),
-    revoke: (key, author) =>
-      database.write(async (sql) => {
-        if (!(await findSignal(sql, key))) return [];
-        return (await revoke(sql, stored(key), describeAuthor(author))).map(keyOf);
-      }),
+    accept: (table, acceptance) => database.write((sql) => acceptByHand(sql, table, acceptance)),
     prune: (before) => database.write((sql) => pruneHistory(sql, before)),
   };
-}
-
-function describeAuthor({ by, reason }: ByHand): string {
-  return reason ? `by ${by}: ${reason}` : `by ${by}`;
 }

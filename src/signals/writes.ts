@@ -7,17 +7,26 @@ import type { Upstream } from "./links";
 import { overlappingRows } from "./overlapping";
 import { removeSignal, tellDependants } from "./revocation";
 import { keyOf, stored, touchedSignalRows, type StoredKey } from "./signal-rows";
+import { clearSuspects, findSuspect, putSuspect } from "./suspects";
 
 /** A change to visible data, remembered so that an audit cannot vouch for half of one. `{}` is the whole table. */
 export interface Write extends SignalKey {
   readonly finished: boolean;
   readonly upstream: readonly Upstream[];
+  /** G13: of the SQL that made it, when that was the table's own. */
+  readonly fingerprint?: string;
+}
+
+export interface RecordedWrite extends Write {
+  /** The store's revision when it began. */
+  readonly ordinal: number;
 }
 
 interface WriteRow extends StoredKey {
   readonly ordinal: number;
   readonly finished: number;
   readonly upstream: string;
+  readonly fingerprint: string | null;
 }
 
 /** Whether a write can change the rows of this context. */
@@ -33,7 +42,8 @@ export async function openWrite(
   runContexts: readonly ExecutionContext[],
 ): Promise<void> {
   const own = stored(written);
-  for (const row of await touchedSignalRows(sql, written)) {
+  const taken = await touchedSignalRows(sql, written);
+  for (const row of taken) {
     const { context } = keyOf(row);
     const isOwn = row.execution_ctx === own.execution_ctx;
     await removeSignal(sql, row, isOwn ? "about to be written" : `about to be written as ${describeKey(written)}`);
@@ -46,10 +56,20 @@ export async function openWrite(
   await tellDependants(sql, own, runContexts);
 
   const reached = { table: written.table, context: written.replacesWhole ? {} : written.context };
-  await putWrite(sql, { ...reached, finished: false, upstream });
+  await putWrite(sql, { ...reached, finished: false, upstream, fingerprint: written.fingerprints?.sql });
+
+  const before = await findSuspect(sql, written);
+  if (written.replacesWhole) await clearSuspects(sql, reached);
+  // No check follows a write by another table's script, so what had failed before it still has.
+  const hasEnded = !written.fingerprints && !written.replacesWhole && before?.hasEnded === true;
+  const tookRows = taken.some((row) => overlaps(written.context, keyOf(row).context));
+  await putSuspect(sql, written, { hasEnded, mayHaveLostRows: tookRows || before?.mayHaveLostRows === true });
 }
 
-export function finishWrite(sql: Sql, { table, context, replacesWhole }: WrittenTable): Promise<void> {
+export async function finishWrite(sql: Sql, written: WrittenTable): Promise<void> {
+  const { table, context, replacesWhole } = written;
+  const suspect = written.fingerprints ? undefined : await findSuspect(sql, written);
+  if (suspect && !suspect.hasEnded) await deleteWhere(sql, "tollkeeper_suspects", stored(written));
   const finish = "UPDATE tollkeeper_writes SET finished = 1 WHERE table_name = ? AND execution_ctx = ?";
   return sql.run(finish, Object.values(stored({ table, context: replacesWhole ? {} : context })));
 }
@@ -60,22 +80,40 @@ export async function putWrite(sql: Sql, write: Write): Promise<void> {
   for (const row of await overlappingRows<StoredKey>(sql, select, write)) {
     if (includes(write.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_writes", row);
   }
+  const { fingerprint } = write;
+  const ordinal = await currentRevision(sql);
+  if (fingerprint) await upsert(sql, "tollkeeper_write_sql", stored(write), { ordinal, fingerprint });
   await upsert(sql, "tollkeeper_writes", stored(write), {
-    ordinal: await currentRevision(sql),
+    ordinal,
     finished: Number(write.finished),
     upstream: JSON.stringify(write.upstream),
   });
 }
 
 /** The writes that made a context's present rows, newest first, back to one that covered all of them. */
-export async function writesBehind(sql: Sql, key: SignalKey): Promise<Write[]> {
-  const select = "SELECT table_name, execution_ctx, ordinal, finished, upstream FROM tollkeeper_writes";
+export async function writesBehind(sql: Sql, key: SignalKey): Promise<RecordedWrite[]> {
+  const select = `SELECT table_name, execution_ctx, ordinal, finished, upstream, (SELECT fingerprint FROM tollkeeper_write_sql f
+    WHERE f.table_name = w.table_name AND f.execution_ctx = w.execution_ctx AND f.ordinal = w.ordinal) AS fingerprint
+    FROM tollkeeper_writes w`;
   const rows = await overlappingRows<WriteRow>(sql, select, key);
   const writes = [];
   for (const row of rows.sort((one, other) => other.ordinal - one.ordinal)) {
     const { table, context } = keyOf(row);
-    writes.push({ table, context, finished: row.finished === 1, upstream: JSON.parse(row.upstream) as Upstream[] });
+    const { ordinal, finished, fingerprint } = row;
+    const upstream = JSON.parse(row.upstream) as Upstream[];
+    writes.push({ table, context, ordinal, finished: finished === 1, upstream, fingerprint: fingerprint ?? undefined });
     if (includes(context, key.context)) break;
   }
   return writes;
+}
+
+/** Takes the writes behind a context for those of this SQL, so that an audit does not bring the old fingerprint back. */
+export async function acceptWrites(sql: Sql, key: SignalKey, fingerprint: string): Promise<void> {
+  for (const write of await writesBehind(sql, key)) {
+    await upsert(sql, "tollkeeper_write_sql", stored(write), { ordinal: write.ordinal, fingerprint });
+  }
+}
+
+export async function wasEverWritten(sql: Sql, table: string): Promise<boolean> {
+  return (await sql.all("SELECT ordinal FROM tollkeeper_writes WHERE table_name = ? LIMIT 1", [table])).length > 0;
 }

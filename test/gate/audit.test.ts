@@ -63,10 +63,12 @@ describe("an audit", () => {
 });
 
 describe("a table that something else loads", () => {
-  test("gets no signal while it does not exist, even with no checks", async () => {
+  test("gets no signal while it does not exist or is empty, even with no checks", async () => {
     const p = await pipeline("sqlite", [{ table: "t" }]);
     expect(statuses(await p.run())).toEqual({ t: "errored" });
     await p.sql("CREATE TABLE t (n int)");
+    expect(statuses(await p.run())).toEqual({ t: "failed" });
+    await p.sql("INSERT INTO t VALUES (1)");
     expect(statuses(await p.run())).toEqual({ t: "passed" });
   });
 

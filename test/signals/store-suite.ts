@@ -233,7 +233,10 @@ export function storeSuite(makeLocation: () => StoreLocation | Promise<StoreLoca
       const store = await newStore();
       await store.build(key("t"));
       await store.write((sql) => sql.run("UPDATE tollkeeper_signals SET updated_at = '2020-01-01T00:00:00+00:00'"));
-      expect((await store.state(key("t"), () => 3600)).staleness).toEqual({ cause: "too-old", maxAgeSeconds: 3600 });
+      expect((await store.state(key("t"), () => ({ maxAgeSeconds: 3600 }))).staleness).toEqual({
+        cause: "too-old",
+        maxAgeSeconds: 3600,
+      });
       expect((await store.state(key("t"))).staleness).toBeUndefined();
     });
   });

@@ -4,6 +4,7 @@ import { afterAll, onTestFinished } from "vitest";
 import { openConnection } from "../../src/connections/open";
 import { runProject } from "../../src/gate/project-run";
 import { describeKey } from "../../src/model/signal";
+import { expectationsOf } from "../../src/project/fingerprints/fingerprints";
 import { openSignalStore } from "../../src/signals/open";
 import { loadProject } from "../../src/workspace/load";
 import { scratch, writeFiles } from "./scratch";
@@ -58,7 +59,10 @@ export function pipelines(starters = {}) {
       sql,
       tables: async () =>
         (await sql(TABLE_LISTS[engine] ?? "SHOW TABLES")).map((row) => row.tableName ?? Object.values(row)[0]),
-      signals: async () => (await store.list({})).map((one) => describeKey(one) + (one.staleness ? " stale" : "")),
+      signals: async () =>
+        (await store.list({}, expectationsOf(project()))).map(
+          (one) => describeKey(one) + (one.staleness ? " stale" : ""),
+        ),
       /** The store's file, for looking or meddling in the middle of a run. */
       storeSql: (sql) => querySqlite(storeFile, sql),
     };

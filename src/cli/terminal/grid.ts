@@ -5,17 +5,26 @@ const LONGEST_CELL = 60;
 
 /** Lines up cells in columns. */
 export function aligned(rows: readonly (readonly Text[])[], toRight: readonly boolean[] = []): Text[] {
-  const sizes = rows.map((row) => row.map(widthOf));
+  return [...alignedLazily(() => rows, toRight)];
+}
+
+/** The same for more rows than fit in memory. It goes through them twice. */
+export function* alignedLazily(
+  rows: () => Iterable<readonly Text[]>,
+  toRight: readonly boolean[] = [],
+): Generator<Text> {
   const widths: number[] = [];
-  for (const row of sizes) row.forEach((size, column) => (widths[column] = Math.max(widths[column] ?? 0, size)));
-  return rows.map((row, index) => {
-    const last = sizes[index]!.findLastIndex((size) => size > 0);
-    return row.slice(0, last + 1).map((cell, column) => {
-      const padding = " ".repeat(widths[column]! - sizes[index]![column]!);
+  for (const row of rows())
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))));
+  for (const row of rows()) {
+    const sizes = row.map(widthOf);
+    const last = sizes.findLastIndex((size) => size > 0);
+    yield row.slice(0, last + 1).map((cell, column) => {
+      const padding = " ".repeat(widths[column]! - sizes[column]!);
       if (column === last) return toRight[column] ? [padding, cell] : cell;
       return toRight[column] ? [padding, cell, "  "] : [cell, padding, "  "];
     });
-  });
+  }
 }
 
 export function grid({ columns, rows }: Pick<Rows, "columns" | "rows">): Text[] {

@@ -7,6 +7,7 @@ import { isPass, putResult, resultsOf } from "../../signals/check-results";
 import type { Sql } from "../../signals/database";
 import { revoke } from "../../signals/revocation";
 import { findSignal, stored } from "../../signals/signal-rows";
+import { putSuspect } from "../../signals/suspects";
 import { stillCurrent } from "../attempt";
 import { decide, Halt } from "../halt";
 import { maskedMessage } from "../masking";
@@ -111,8 +112,10 @@ function record(
       await putResult(sql, attempt, { ...result, attemptId: attempt.id });
       // An audit, or a check that is run again after the signal, looks at data that a signal may be vouching for.
       const isOfVisibleData = attempt.phase !== "staged";
-      if (!isPass(result) && isAboutData && isOfVisibleData && (await findSignal(sql, attempt))) {
-        await revoke(sql, stored(attempt), `check ${result.name} ${result.outcome}`);
+      if (!isPass(result) && isAboutData && isOfVisibleData) {
+        if (await findSignal(sql, attempt))
+          await revoke(sql, stored(attempt), `check ${result.name} ${result.outcome}`);
+        await putSuspect(sql, attempt, { hasEnded: true, mayHaveLostRows: false });
       }
       return undefined;
     },

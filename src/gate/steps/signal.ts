@@ -2,11 +2,16 @@ import { count } from "../../model/text";
 import type { Attempt } from "../../signals/attempts";
 import { resultsOf } from "../../signals/check-results";
 import type { Sql } from "../../signals/database";
+import { recordedFingerprints } from "../../signals/definitions";
 import { addHistory, putLastRun } from "../../signals/history";
 import { putLinks } from "../../signals/links";
-import { tellDependants } from "../../signals/revocation";
-import { findSignal, putSignal, stored } from "../../signals/signal-rows";
+import { tellDependants, tellWideReaders } from "../../signals/revocation";
+import { amendSignal, findSignal, putSignal, stored } from "../../signals/signal-rows";
+import { clearSuspects } from "../../signals/suspects";
+import { writesBehind } from "../../signals/writes";
 import { advance, stillCurrent } from "../attempt";
+import { isFound } from "../context-rows";
+import { isProvenByChecks } from "../deleted-tables";
 import { foreignSignal } from "../foreign-signals";
 import { decide, Halt } from "../halt";
 import type { Passage } from "../passage";
@@ -17,10 +22,17 @@ import { recordedObjection } from "./check";
 /** A last word, inside the transaction, for an attempt that wrote nothing: halt, keep the standing signal, or go on. */
 export type Condition = (sql: Sql) => Promise<Halt | "keep" | undefined>;
 
+interface Evidence {
+  readonly checks?: string;
+  /** The table exists, which no check has shown. */
+  readonly found: boolean;
+}
+
 /** G2 to G5, verified in the one transaction that writes the signal. No other code of the gate writes one. */
 export function signal(passage: Passage, tenure: Tenure, attempt: Attempt, condition?: Condition): Promise<void> {
   const { gate, plan, tasks } = passage;
   return tasks.run(plan.signalTaskId, async () => {
+    const found = !isProvenByChecks(plan) && (await isFound(tenure.session, plan.sqlName, tenure.signal));
     await tenure.confirm();
     tenure.signal.throwIfAborted();
     await decide(gate.store, async (sql) => {
@@ -37,18 +49,30 @@ export function signal(passage: Passage, tenure: Tenure, attempt: Attempt, condi
       const foreign = await foreignSignal(sql, gate, [plan]);
       if (foreign) return new Halt("blocked", foreign);
 
-      if (verdict !== "keep") await emit(sql, passage, current);
+      // Those that the attempt began with, since the config may have been edited between two of its tasks.
+      const { checks } = await recordedFingerprints(sql, plan.table);
+      if (verdict !== "keep") await emit(sql, passage, current, { checks, found });
+      else if (checks) await amendSignal(sql, stored(plan), { checks });
       await advance(sql, current, "signalled");
       return putLastRun(sql, plan, "passed");
     });
   });
 }
 
-async function emit(sql: Sql, { gate, plan }: Passage, attempt: Attempt): Promise<void> {
+async function emit(sql: Sql, { gate, plan }: Passage, attempt: Attempt, { checks, found }: Evidence): Promise<void> {
   if (await findSignal(sql, plan)) await tellDependants(sql, stored(plan), plan.runContexts);
+  else if (attempt.phase === "auditing") await tellWideReaders(sql, stored(plan), plan.runContexts);
+  await clearSuspects(sql, plan);
+  // G13: the rows are those of the SQL that wrote them, whatever it is now.
+  const written = (await writesBehind(sql, plan)).flatMap(({ fingerprint }) => fingerprint ?? []);
+  const fingerprints = { sql: written.find((one) => one !== plan.fingerprints.sql) ?? written[0], checks };
   const warned = (await resultsOf(sql, stored(plan))).filter(({ outcome }) => outcome === "warned").length;
   const summary = `${count(plan.checks.length - warned, "check")} passed${warned > 0 ? `, ${warned} warned` : ""}`;
-  const version = await putSignal(sql, plan, summary, gate.connection(plan.connectionId).database);
+  const version = await putSignal(sql, plan, summary, {
+    ...gate.connection(plan.connectionId).database,
+    fingerprints,
+    found: found || undefined,
+  });
   await putLinks(sql, { table: plan.table, context: plan.context, version }, attempt.upstream, plan.cascadePolicy);
   await addHistory(sql, stored(plan), "signalled", summary);
 }

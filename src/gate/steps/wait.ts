@@ -6,12 +6,15 @@ import type { Passage } from "../passage";
 import { signalKeyOf } from "../task-log";
 import { patience } from "../time";
 import { describeMissing, poke, type Missing } from "../upstream";
+import { describeObstacle, isUnderWay, reviewObstacles, type Obstacle } from "../wide-reads";
 
 const HALTED: readonly TableResult["status"][] = ["failed", "errored", "blocked", "cancelled"];
 
 /** The tables of this run that the plan needs and that did not get through. */
 export function haltedUpstream({ plan, resultOf }: Passage): TableResult[] {
-  const results = [...plan.sensors, ...(plan.after ?? [])].flatMap((key) => resultOf(key) ?? []);
+  const results = [...plan.sensors.filter(({ optional }) => !optional), ...(plan.after ?? [])].flatMap(
+    (key) => resultOf(key) ?? [],
+  );
   return results.filter(({ status }) => HALTED.includes(status));
 }
 
@@ -24,21 +27,24 @@ export async function wait(passage: Passage, sensors = passage.plan.sensors): Pr
   blockOnHaltedUpstream(passage);
   const timeoutSeconds = plan.sensorTimeoutSeconds;
   const pause = patience(timeoutSeconds, plan.pokeIntervalSeconds, gate.signal);
-  const isExcused = (sensor: SensorPlan): boolean => resultOf(sensor)?.status === "unsignalled";
+  const isExcused = (sensor: SensorPlan): boolean => !sensor.optional && resultOf(sensor)?.status === "unsignalled";
   for (const id of taskIdsOf(sensors)) tasks.start(id);
 
   for (let pending = sensors, pokes = 0; pending.length > 0; pokes++) {
+    await reviewObstacles(gate, pending);
     const { missing } = await gate.store.read((sql) => poke(sql, gate, pending));
     const without = [...new Set([...missing.map(({ sensor }) => sensor), ...pending.filter(isExcused)])];
     const unsatisfied = taskIdsOf(without);
     for (const id of taskIdsOf(pending)) if (!unsatisfied.has(id)) tasks.end(id, { status: "passed" });
 
-    const lost = missing.filter(({ sensor }) => resultOf(sensor) && !isExcused(sensor));
+    const lost = missing.filter(({ sensor, obstacle }) => !obstacle && resultOf(sensor) && !isExcused(sensor));
     if (lost.length > 0) throw new Halt("blocked", describeMissing(lost));
     if (gate.noWait) {
       for (const id of unsatisfied) tasks.end(id, { status: "warned", details: "no signal" });
       return without;
     }
+    const lasting = missing.find(({ obstacle }) => obstacle && !isUnderWay(obstacle))?.obstacle;
+    if (lasting) throw new BlockedByRows(lasting);
     if (pokes === 0) announce(passage, missing);
     if (missing.length > 0 && !(await pause())) {
       throw new Halt("blocked", describeMissing(missing) + (timeoutSeconds > 0 ? ` after ${timeoutSeconds} s` : ""));
@@ -49,10 +55,19 @@ export async function wait(passage: Passage, sensors = passage.plan.sensors): Pr
 }
 
 export function unsignalled(without: readonly SensorPlan[]): Halt {
-  return new Halt("unsignalled", `it ran with ${describeMissing(without.map((sensor) => ({ sensor })))}`);
+  const named = without.map((sensor) => ({ sensor: sensor.wideRead ? { ...sensor, context: {} } : sensor }));
+  const part = without.some(({ wideRead }) => wideRead) ? "some of " : "";
+  return new Halt("unsignalled", `it ran with ${describeMissing(named).replace("for ", `for ${part}`)}`);
 }
 
-function blockOnHaltedUpstream(passage: Passage): void {
+/** G14. It keeps the context, whose own result in this run says whether that fails the run. */
+export class BlockedByRows extends Halt {
+  constructor(readonly obstacle: Obstacle) {
+    super("blocked", describeObstacle(obstacle));
+  }
+}
+
+export function blockOnHaltedUpstream(passage: Passage): void {
   const halted = haltedUpstream(passage);
   if (halted.length === 0) return;
   const tables = new Set(halted.map(({ table }) => table));
@@ -65,8 +80,10 @@ function blockOnHaltedUpstream(passage: Passage): void {
 /** One announcement for each sensor task, however many contexts its range has. */
 function announce({ gate, plan }: Passage, missing: readonly Missing[]): void {
   if (plan.sensorTimeoutSeconds === 0) return;
-  for (const { sensor, why } of new Map(missing.toReversed().map((one) => [one.sensor.taskId, one])).values()) {
-    const awaited = { kind: "signal", source: signalKeyOf(sensor), why } as const;
+  for (const { sensor, why, obstacle } of new Map(
+    missing.toReversed().map((one) => [one.sensor.taskId, one]),
+  ).values()) {
+    const awaited = { kind: "signal", source: signalKeyOf(obstacle?.suspect ?? sensor), why } as const;
     gate.emit({ type: "waiting", key: signalKeyOf(plan), awaited, timeoutSeconds: plan.sensorTimeoutSeconds });
   }
 }

@@ -5,10 +5,13 @@ import type { TablePlan } from "../../model/plan";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import type { TracedText } from "../../model/secrets";
+import type { Fingerprints } from "../../model/signal";
+import { fingerprintsOf } from "../../project/fingerprints/fingerprints";
 import { planRun } from "../../project/plan/run-plan";
 import type { Project } from "../../project/project";
 import { BaseBackend, SqlPassthroughBackend } from "../backends";
 import { BaseCheck } from "../checks";
+import { BaseOperator, CommandOperator } from "../operators";
 import type { RunOptions, TaskOptions } from "../options";
 import { strategyRegistry } from "../strategies";
 import type { TaskGroupOptions } from "../task-group";
@@ -30,7 +33,7 @@ export async function runTables(
   const optionsOf = new Map(project.tables().map(({ name }, index) => [name, tables[index]!]));
   const plan = withoutConfigPlaces(() => {
     const { stages } = planRun(project, { context });
-    const complete = (table: TablePlan): TablePlan => withOwnCode(table, optionsOf.get(table.table)!, project);
+    const complete = (table: TablePlan): TablePlan => withOwnCode(table, optionsOf.get(table.table)!, project, mode);
     return { stages: stages.map((stage) => stage.map(complete)) };
   });
   return runOnProject(project, plan, { ...options, mode }).catch(throwWithoutFlags);
@@ -49,7 +52,7 @@ export async function obtainConsent(table: TaskGroupOptions, { confirm }: RunOpt
   if (!(await confirm?.(question))) throw new Refusal("confirm", `${question} To go ahead, ${PASS_CONFIRM}`);
 }
 
-function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Project): TablePlan {
+function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Project, mode: Mode): TablePlan {
   const { operator, backend, strategies = strategyRegistry } = options;
   let { write } = plan;
   const texts: TracedText[] = [];
@@ -65,7 +68,17 @@ function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Projec
       check: check instanceof BaseCheck ? ownCheck(check, plan.context) : planned.check,
     };
   });
-  return { ...plan, write, checks, masks: plan.masks.including(texts) };
+  const fingerprints = fingerprintsFor(plan, options, project, mode);
+  return { ...plan, write, checks, fingerprints, masks: plan.masks.including(texts) };
+}
+
+/** G13. A function has no text to take one of, and a task that stands alone knows only some of its table's checks. */
+function fingerprintsFor(plan: TablePlan, { operator }: TaskGroupOptions, project: Project, mode: Mode): Fingerprints {
+  if (plan.isLoaded) return mode.kind === "task" ? {} : plan.fingerprints;
+  if (operator instanceof BaseOperator) return { checks: plan.fingerprints.checks };
+  if (!(operator instanceof CommandOperator)) return plan.fingerprints;
+  const table = project.table(plan.table)!;
+  return fingerprintsOf(project, { ...table, settings: { ...table.settings, command: operator.command } });
 }
 
 function requireCompatible(tables: readonly TaskGroupOptions[]): void {

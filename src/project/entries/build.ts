@@ -176,11 +176,13 @@ function noChecks(name: string, { isSpoiled, placeOf }: Declaration, { config }:
 function declaredSources(building: Building): DeclaredSource[] | undefined {
   const { keys, naming, placeOf } = building.declaration;
   return keys.sources?.flatMap((source, index) => {
-    const { table, execution_ctx } = typeof source === "string" ? { table: source, execution_ctx: undefined } : source;
+    const { table, execution_ctx, optional } = typeof source === "string" ? { table: source } : source;
     const place = placeOf("sources", index, "table");
     const name = rendered(table, place, building, "run");
     if (name === undefined) return [];
-    return [{ ...referenceTo(name, place, naming), context: execution_ctx && contextTemplate(execution_ctx) }];
+    return [
+      { ...referenceTo(name, place, naming), context: execution_ctx && contextTemplate(execution_ctx), optional },
+    ];
   });
 }
 

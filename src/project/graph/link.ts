@@ -69,12 +69,13 @@ function parsedWaits(reads: readonly Traced[]): Wait[] {
 
 function declaredWaits(table: ProjectTable, self: Slot, tracer: Tracer): Wait[] {
   return table.declaredSources!.flatMap((source) => {
-    const { context, place } = source;
+    const { context, optional, place } = source;
     return trace(source, tracer, tracer.catalog.ownerOfSpelling(source, tracer.naming))
       .filter(({ read, slot }) => read.via === undefined || (read.kind !== "external" && slot !== self))
       .map(({ read, slot }): Wait => {
         const shifted = slot && context && isAnotherContext(context, slot.built.table, slot === self);
-        return { table: nameOf(read), slot, context, origin: "declared", hold: shifted ? "shifted" : "firm", place };
+        const hold = shifted || optional ? "shifted" : "firm";
+        return { table: nameOf(read), slot, context, optional, origin: "declared", hold, place };
       });
   });
 }
@@ -105,7 +106,7 @@ function distinctWaits(waits: readonly Wait[]): Wait[] {
   for (const wait of waits) {
     const id = wait.context ? `${wait.table}\n${JSON.stringify(wait.context)}` : wait.table;
     const isNew = wait.origin === "references" ? !tables.has(wait.table) : !kept.has(id);
-    if (isNew || (wait.hold === "firm" && kept.get(id)?.hold === "optional")) kept.set(id, wait);
+    if (isNew || (wait.hold === "firm" && kept.get(id)?.hold !== "firm")) kept.set(id, wait);
     tables.add(wait.table);
   }
   return [...kept.values()];

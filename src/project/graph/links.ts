@@ -71,8 +71,8 @@ function finish(
   const ids = sensorIds(table, kept);
   const upstream = kept.filter((wait) => wait.slot && wait.slot !== self && !isReleased(wait));
   return {
-    sensors: kept.map(({ table, slot, context, origin, place }) => {
-      return { table, inProject: slot !== undefined, context, origin, taskId: ids.get(table)!, place };
+    sensors: kept.map(({ table, slot, context, optional, origin, place }) => {
+      return { table, inProject: slot !== undefined, context, optional, origin, taskId: ids.get(table)!, place };
     }),
     upstream: [...new Set(upstream.map(({ table }) => table))],
     reads,

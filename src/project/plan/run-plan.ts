@@ -7,7 +7,7 @@ import type { Project, ResolvedTable } from "../project";
 import type { ProjectTable } from "../table";
 import { contextFor } from "./rendering";
 import { refuseOnProblems, selectTables, unattributedProblems, type Selection } from "./selection";
-import { planSensors } from "./sensors";
+import { planSensors, together, withMergedReads } from "./sensors";
 import { intoStages, type Job } from "./stages";
 import { planTable, type Overrides } from "./table-plan";
 
@@ -44,7 +44,13 @@ export function planRun(project: Project, request: RunRequest): RunPlan {
     stage.map(({ job, index }) => {
       const { context, after } = job;
       const runContexts = job.askedBy.map((asker) => contexts[asker]!);
-      const placement = { context, after, runContexts, sensors: [...job.sensors.values()], pairs: contexts[index]! };
+      const placement = {
+        context,
+        after,
+        runContexts,
+        sensors: withMergedReads(job.sensors.values()),
+        pairs: contexts[index]!,
+      };
       return planTable(project, resolved[index]!.get(job.table)!, placement, request);
     }),
   );
@@ -79,7 +85,7 @@ function addSensors(project: Project, job: TableJob, sensors: readonly SensorPla
     job.after.push(earlier);
   }
   for (const sensor of added) {
-    job.sensors.set(signalId(sensor), sensor);
+    job.sensors.set(signalId(sensor), together(job.sensors.get(signalId(sensor)), sensor));
     job.needs.push(sensor);
   }
 }

@@ -3,6 +3,7 @@ import type { ExecutionContext } from "../../model/context";
 import { csvTable } from "../../model/csv";
 import type { TablePlan } from "../../model/plan";
 import type { TracedText } from "../../model/secrets";
+import { fingerprintsOf } from "../fingerprints/fingerprints";
 import type { Project, ResolvedTable } from "../project";
 import { planCheck } from "./check-plan";
 import { masksFor } from "./masks";
@@ -51,6 +52,8 @@ export function planTable(
     replacesWhole: table.replacesWhole,
     connectionId: settings.connectionId,
     checkConnectionId: settings.checkConnectionId,
+    fingerprints: fingerprintsOf(project, project.table(table.name)!),
+    isLoaded: table.scripts.length === 0 && !settings.command,
     write: overrides.checksOnly ? undefined : planWrite(setting, resolved.links),
     checks: table.checks.map((check) => planCheck({ ...setting, render: rendererOf(check.taskId) }, check)),
     signalTaskId: table.ids.signal,

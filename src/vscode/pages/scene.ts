@@ -48,9 +48,15 @@ export async function withStates(
   return { nodes: nodes.map(withState), warning };
 }
 
+const STALE_BECAUSE: Readonly<Record<string, string>> = {
+  "too-old": "too old",
+  "sql-changed": "SQL changed",
+  "checks-changed": "checks changed",
+};
+
 function detailOf({ standing, stored }: TableState): string | undefined {
   const checks = stored?.checks ?? [];
-  if (standing === "stale") return stored?.staleness?.cause === "too-old" ? "too old" : "upstream changed";
+  if (standing === "stale") return STALE_BECAUSE[stored?.staleness?.cause ?? ""] ?? "upstream changed";
   if (standing === "failed") return checks.find(({ outcome }) => outcome === "failed" || outcome === "errored")?.name;
   if (standing !== "passed") return undefined;
   if (stored?.signal?.manual) return "set by hand";

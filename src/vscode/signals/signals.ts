@@ -11,6 +11,7 @@ import { followStore } from "./project-store";
 import { readTableState } from "./table-state";
 
 const CHANGE_BURST_MILLISECONDS = 150;
+const TYPING_MILLISECONDS = 2000;
 /** Signals grow too old and leases run out with no write to tell of it. */
 const AGEING_MILLISECONDS = 30_000;
 
@@ -73,7 +74,10 @@ function followSignals(project: OpenProject, askPassword: AskPassword, onChange:
   };
   const store = followStore(project, askPassword, forget);
   const ageing = setInterval(() => states.size > 0 && forget(), AGEING_MILLISECONDS);
-  const edits = project.onDidChange(({ pipeline }) => {
+  const forgetSoon = coalesce(TYPING_MILLISECONDS, () => states.size > 0 && forget());
+  const edits = project.onDidChange(({ pipeline, files }) => {
+    // G13: any edit of a table's SQL or checks may make its signals stale, or fresh again.
+    if (files !== "all" && files.some((file) => project.model.tablesOf(file).length > 0)) forgetSoon();
     if (!pipeline) return;
     store.relocate();
     forget();

@@ -2,17 +2,14 @@ import { openConnection } from "../../connections/open";
 import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "../../model/connection";
 import { messageOf } from "../../model/refusal";
 import type { SignalKey, SignalState } from "../../model/signal";
-import type { MaxAges, SignalReader } from "../../model/signal-reader";
+import type { SignalReader } from "../../model/signal-reader";
+import { expectationsOf } from "../../project/fingerprints/fingerprints";
 import type { OpenProject, Standing, TableState } from "../services";
 
 /** A table's signal in the chosen context. Throws when the table's context needs a pair that is not chosen. */
 export function currentKey({ model, context }: OpenProject, name: string): SignalKey {
   const table = model.table(name);
   return table ? { table: table.name, context: model.contextOf(table, context) } : { table: name, context };
-}
-
-export function maxAgesOf({ model }: OpenProject): MaxAges {
-  return (table) => model.table(table)?.settings.maxAgeSeconds;
 }
 
 export function standingOf({ running, signal, staleness, lastRun }: SignalState): Standing {
@@ -29,7 +26,7 @@ export async function readTableState(
 ): Promise<TableState> {
   try {
     const store = await reader();
-    const stored = await store.state(currentKey(project, table), maxAgesOf(project));
+    const stored = await store.state(currentKey(project, table), expectationsOf(project.model));
     const elsewhere = otherDatabaseOf(project, store, stored);
     if (elsewhere)
       return { standing: "no-signal", unknownBecause: `Its signal is for ${describeDatabase(elsewhere)}.` };

@@ -3,9 +3,10 @@ import { contextKey, describeContext } from "../../model/context";
 import { messageOf } from "../../model/refusal";
 import { describeStaleness, type HistoryEntry, type SignalKey, type SignalState } from "../../model/signal";
 import type { SignalReader } from "../../model/signal-reader";
+import { expectationsOf } from "../../project/fingerprints/fingerprints";
 import { registerCommands, setContext } from "../commands";
 import type { OpenProject, Services } from "../services";
-import { maxAgesOf, standingOf } from "../signals/table-state";
+import { standingOf } from "../signals/table-state";
 import { ago, explain, iconOf, localTime, summarise } from "./looks";
 import { sharedSchema } from "./pipeline-tree";
 import { clickRuns, projectTree, type Row } from "./tree";
@@ -120,7 +121,7 @@ function tableRows(explorer: Explorer): Promise<Row[]> {
 function contextRows(explorer: Explorer, table: string): Promise<Row[]> {
   const { project, reader, filter } = explorer;
   return paged(explorer, "contexts", table, async (limit) => {
-    const states = await reader.contexts(table, { limit, containing: filter.context }, maxAgesOf(project));
+    const states = await reader.contexts(table, { limit, containing: filter.context }, expectationsOf(project.model));
     return states.map((state) => contextRow(explorer, state));
   });
 }

@@ -1,13 +1,18 @@
-import { describeContext } from "../../../model/context";
+import { describeContext, type ExecutionContext } from "../../../model/context";
+import { plainSpelling } from "../../../model/context-value";
 import { expandRanges } from "../../../model/range";
 import { describeStaleness } from "../../../model/signal";
 import type { ListedSignal } from "../../../model/signal-reader";
+import { expectationsOf } from "../../../project/fingerprints/fingerprints";
 import type { Command } from "../../command";
+import { printsDocument } from "../../invocation";
 import { contextOption, type ContextFlags } from "../../options";
 import { keyDocument } from "../../run/document";
-import { aligned } from "../../terminal/grid";
+import { alignedLazily } from "../../terminal/grid";
 import { styled, type Text } from "../../terminal/text";
 import { describeMoment, storedName, withStore } from "./store";
+
+type Cells = [table: string, context: string, isStale: boolean, since: number, note: string];
 
 export const list: Command<ContextFlags> = {
   usage: "list [table]",
@@ -15,19 +20,29 @@ export const list: Command<ContextFlags> = {
   options: [contextOption("only contexts that have this pair; repeatable, and a value may be a range a..b")],
   perform: (invocation, [name], { ctx = {} }) =>
     withStore(invocation, "read", async (store, project) => {
-      const wanted = new Set(expandRanges(ctx).map((pairs) => JSON.stringify(Object.values(pairs))));
-      const table = name === undefined ? undefined : storedName(project, name);
-      const all = await store.list({ table }, (signalled) => project.table(signalled)?.settings.maxAgeSeconds);
-      const signals = all.filter(({ context }) =>
-        wanted.has(JSON.stringify(Object.keys(ctx).map((key) => context[key]?.toString()))),
-      );
-      const header = ["table", "context", "status", "since", "note"].map((title) => styled("bold", title));
-      return {
-        document: { signals: signals.map(documentOf) },
-        lines: signals.length > 0 ? aligned([header, ...signals.map(rowOf)]) : ["No signals."],
+      const keys = Object.keys(ctx);
+      const valuesOf = (context: ExecutionContext): string =>
+        JSON.stringify(keys.map((key) => (key in context ? plainSpelling(String(context[key])) : null)));
+      const wanted = new Set(expandRanges(ctx).map(valuesOf));
+      const filter = {
+        table: name === undefined ? undefined : storedName(project, name),
+        where: (context: ExecutionContext) => wanted.has(valuesOf(context)),
       };
+      // There may be millions, and one string takes a fraction of the memory of the objects in it.
+      const keep = printsDocument(invocation.flags) || invocation.editor ? documentOf : cellsOf;
+      const kept = await store.listAs((signal) => JSON.stringify(keep(signal)), filter, expectationsOf(project));
+      if (keep === documentOf) return { document: { signals: kept.map((text) => new Packed(text)) } };
+      return { document: undefined, lines: kept.length > 0 ? alignedLazily(() => rowsOf(kept)) : ["No signals."] };
     }),
 };
+
+class Packed {
+  constructor(private readonly text: string) {}
+
+  toJSON(): unknown {
+    return JSON.parse(this.text);
+  }
+}
 
 function documentOf(signal: ListedSignal): object {
   const { staleness, manual } = signal;
@@ -41,9 +56,22 @@ function documentOf(signal: ListedSignal): object {
   };
 }
 
-function rowOf({ table, context, staleness, emittedAt, summary, manual }: ListedSignal): Text[] {
+function cellsOf({ table, context, staleness, emittedAt, summary, manual }: ListedSignal): Cells {
   const origin = manual ? `set by ${manual.by}${manual.reason ? `: ${manual.reason}` : ""}` : summary;
-  const status = staleness ? styled("yellow", "stale") : styled("green", "passed");
-  const note = staleness ? describeStaleness(staleness) : styled("dim", origin);
-  return [table, describeContext(context), status, describeMoment(emittedAt), note];
+  return [
+    table,
+    describeContext(context),
+    staleness !== undefined,
+    emittedAt,
+    staleness ? describeStaleness(staleness) : origin,
+  ];
+}
+
+function* rowsOf(kept: readonly string[]): Generator<Text[]> {
+  yield ["table", "context", "status", "since", "note"].map((title) => styled("bold", title));
+  for (const text of kept) {
+    const [table, context, isStale, since, note] = JSON.parse(text) as Cells;
+    const status = isStale ? styled("yellow", "stale") : styled("green", "passed");
+    yield [table, context, status, describeMoment(since ?? NaN), isStale ? note : styled("dim", note)];
+  }
 }

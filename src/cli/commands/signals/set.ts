@@ -5,7 +5,7 @@ import { describeKey, type Signal } from "../../../model/signal";
 import type { Command } from "../../command";
 import { contextOption, takeOverOption, type ContextFlags } from "../../options";
 import { keyDocument } from "../../run/document";
-import { currentUser, databaseOf, keysFor, withStore } from "./store";
+import { currentUser, databaseOf, endDeadRun, keysFor, withStore } from "./store";
 
 export const set: Command<ContextFlags & { reason?: string; takeOver?: boolean }> = {
   usage: "set <table>",
@@ -17,6 +17,7 @@ export const set: Command<ContextFlags & { reason?: string; takeOver?: boolean }
       const keys = keysFor(project, name!, ctx);
       const database = databaseOf(store, project, name!);
       if (project.table(name!) && !takeOver) for (const key of keys) refuseForeign(await store.find(key), database);
+      await endDeadRun(invocation, store, project, name!);
       for (const key of keys) await store.set(key, { by: currentUser(), reason, database });
       return {
         document: { set: keys.map(keyDocument) },

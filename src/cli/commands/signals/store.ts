@@ -1,5 +1,6 @@
 import os from "node:os";
 import { openConnection } from "../../../connections/open";
+import { expireDeadLease } from "../../../gate/dead-writers";
 import type { DatabaseIdentity } from "../../../model/connection";
 import type { ExecutionContext } from "../../../model/context";
 import { expandRanges } from "../../../model/range";
@@ -62,6 +63,22 @@ export function databaseOf(store: SignalStore, project: Project, name: string): 
     if (error instanceof Refusal) return undefined;
     throw error;
   }
+}
+
+/** A run that was killed must not keep a person from the table until its lease expires. */
+export async function endDeadRun(
+  { editor }: Invocation,
+  store: SignalStore,
+  project: Project,
+  name: string,
+): Promise<void> {
+  const table = project.table(name);
+  if (!table || !databaseOf(store, project, name)) return;
+  const options = { root: project.root, env: project.env, askPassword: editor?.askPassword };
+  const connection = openConnection(project.connectionSettings(table.settings.connectionId), options);
+  await expireDeadLease(store, connection, { table: table.name, lockName: table.key }).finally(() =>
+    connection.close(),
+  );
 }
 
 export function currentUser(): string {

@@ -1,0 +1,80 @@
+import { isPartitioned } from "../model/context";
+import type { TablePlan } from "../model/plan";
+import type { Session } from "../model/session";
+import { deleteWhere, type Sql } from "../signals/database";
+import { leaseHolder } from "../signals/leases";
+import { removeSignal, tellDependants } from "../signals/revocation";
+import { findSignal, SELECT_SIGNALS, signalOf, signalRowsOf, type SignalRow } from "../signals/signal-rows";
+import { isFound } from "./context-rows";
+import type { Gate } from "./passage";
+import { objectionTo } from "./upstream";
+
+const STAND_IN = "checked_table";
+
+/** A check that reads the table proves that it existed. An entry's name may also stand for a job that makes no table. */
+export function isProvenByChecks({ checks, checkConnectionId }: TablePlan): boolean {
+  return checkConnectionId === undefined && checks.some(({ check }) => check.sql(STAND_IN).includes(STAND_IN));
+}
+
+/**
+ * Revokes the signals of tables that have been dropped, or whose file has been deleted. Otherwise `--missing` would skip
+ * them, and the write of one day would bring a table back under the signals of all the others.
+ */
+export async function revokeDeletedTables(gate: Gate, plans: readonly TablePlan[], isSkipping: boolean): Promise<void> {
+  const matters = ({ context, replacesWhole }: TablePlan): boolean =>
+    isSkipping || (isPartitioned(context) && !replacesWhole);
+  // A table that is a file may be another one in each context.
+  const byName = new Map<string, Map<string, TablePlan>>();
+  for (const plan of plans.filter(matters)) {
+    byName.set(plan.table, (byName.get(plan.table) ?? new Map<string, TablePlan>()).set(plan.sqlName, plan));
+  }
+  const unreachable = new Set<string>();
+  for (const plan of [...byName.values()].flatMap((named) => [...named.values()])) {
+    const connection = gate.connection(plan.connectionId);
+    if (unreachable.has(plan.connectionId) || (connection.files && !isSkipping)) continue;
+    const witness = await gate.store.read((sql) => witnessOf(sql, gate, plan));
+    if (!witness) continue;
+    const isDeleted = await connection
+      .acquire(gate.signal)
+      .then((session) => lacks(session, plan, gate.signal).finally(() => session.release()))
+      // The table's own turn reports a database that cannot be reached.
+      .catch(() => void unreachable.add(plan.connectionId));
+    if (isDeleted) await gate.store.write((sql) => revokeAll(sql, gate, plan, witness));
+  }
+}
+
+/** A signal of this database that says that the table existed, unless the table is being written. */
+async function witnessOf(sql: Sql, gate: Gate, plan: TablePlan): Promise<ReturnType<typeof signalOf> | undefined> {
+  const latest = `${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx DESC LIMIT 1`;
+  const own = await findSignal(sql, plan);
+  const others = gate.connection(plan.connectionId).files ? [] : await sql.all<SignalRow>(latest, [plan.table]);
+  const witness = [...(own ? [own] : []), ...others.map(signalOf)].find(
+    (signal) =>
+      !objectionTo(signal, { connectionId: plan.connectionId }, gate) && (signal.wasFound || isProvenByChecks(plan)),
+  );
+  return witness && !(await leaseHolder(sql, plan.table))?.isLive ? witness : undefined;
+}
+
+/** A table that cannot be read, for want of a privilege, is still in the catalog. */
+async function lacks(session: Session, { sqlName, lockName }: TablePlan, signal: AbortSignal): Promise<boolean> {
+  if (await isFound(session, sqlName, signal)) return false;
+  const key = `.${lockName.toLowerCase()}`;
+  const tables = await session.catalog({ signal });
+  return !tables.some(
+    ({ schema, name }) => key.endsWith(`.${schema}.${name}`.toLowerCase()) || key === `.${name.toLowerCase()}`,
+  );
+}
+
+async function revokeAll(sql: Sql, gate: Gate, plan: TablePlan, witness: ReturnType<typeof signalOf>): Promise<void> {
+  const isUntouched = (await findSignal(sql, witness))?.version === witness.version;
+  if (!isUntouched || (await leaseHolder(sql, plan.table))?.isLive) return;
+  const isOneFile = gate.connection(plan.connectionId).files !== undefined;
+  for (const row of await signalRowsOf(sql, plan.table)) {
+    const signal = signalOf(row);
+    if (isOneFile ? signal.version !== witness.version : objectionTo(signal, { connectionId: plan.connectionId }, gate))
+      continue;
+    await removeSignal(sql, row, "the table no longer exists");
+    await tellDependants(sql, row, [signal.context]);
+    await deleteWhere(sql, "tollkeeper_writes", { table_name: row.table_name, execution_ctx: row.execution_ctx });
+  }
+}

@@ -1,0 +1,81 @@
+import type { SensorPlan } from "../model/plan";
+import { describeKey, signalId } from "../model/signal";
+import { currentAttempt } from "../signals/attempts";
+import { isPass, resultsOf } from "../signals/check-results";
+import type { Sql } from "../signals/database";
+import { leaseHolder } from "../signals/leases";
+import { noteRows, suspectsIn, type Suspect } from "../signals/suspects";
+import { writesBehind } from "../signals/writes";
+import { hasRows } from "./context-rows";
+import { expireDeadLease } from "./dead-writers";
+import type { Gate } from "./passage";
+
+/** G14: a context that a table would read, and whose rows have not passed. */
+export interface Obstacle {
+  readonly suspect: Suspect;
+  /** `running` and `between-tasks` may yet end in a signal. */
+  readonly state: "running" | "between-tasks" | "failed" | "died" | "unsignalled";
+}
+
+export function isUnderWay({ state }: Obstacle): boolean {
+  return state === "running" || state === "between-tasks";
+}
+
+export function describeObstacle({ suspect, state }: Obstacle): string {
+  const what = {
+    running: "is being written or checked",
+    "between-tasks": "is written and not yet checked",
+    failed: "has rows that failed their checks",
+    died: "has a write that did not finish",
+    unsignalled: "has rows that got no signal",
+  };
+  return `it reads ${describeKey(suspect)}, which ${what[state]}`;
+}
+
+/** The first one that no waiting can remove, or else the first. */
+export async function obstacleTo(sql: Sql, { table, wideRead }: SensorPlan): Promise<Obstacle | undefined> {
+  let underWay: Obstacle | undefined;
+  for (const suspect of wideRead ? await suspectsIn(sql, table, wideRead.coverage) : []) {
+    const obstacle = { suspect, state: await stateOf(sql, suspect) };
+    if (!isUnderWay(obstacle)) return obstacle;
+    underWay ??= obstacle;
+  }
+  return underWay;
+}
+
+async function stateOf(sql: Sql, suspect: Suspect): Promise<Obstacle["state"]> {
+  const lease = await leaseHolder(sql, suspect.table);
+  const isLeased = lease !== undefined && signalId(lease) === signalId(suspect);
+  if (isLeased && lease.isLive) return "running";
+  if ((await writesBehind(sql, suspect))[0]?.finished === false) return "died";
+  if (!(await resultsOf(sql, suspect.row)).every(isPass)) return "failed";
+  const attempt = await currentAttempt(sql, suspect.table);
+  const isCurrent = attempt !== undefined && signalId(attempt) === signalId(suspect);
+  return isCurrent && !isLeased && !suspect.hasEnded ? "between-tasks" : "unsignalled";
+}
+
+/** Asks the database what the store cannot know: whether a writer still lives, and whether its rows are still there. */
+export async function reviewObstacles(gate: Gate, sensors: readonly SensorPlan[]): Promise<void> {
+  for (const sensor of sensors.filter(({ wideRead }) => wideRead?.rowsOf)) {
+    for (;;) {
+      const obstacle = await gate.store.read((sql) => obstacleTo(sql, sensor));
+      if (!obstacle || !(await isGone(gate, sensor, obstacle))) break;
+    }
+  }
+}
+
+async function isGone(gate: Gate, sensor: SensorPlan, { suspect, state }: Obstacle): Promise<boolean> {
+  const { store, signal } = gate;
+  const rows = sensor.wideRead!.rowsOf!(suspect.context);
+  if (!rows) return false;
+  const connection = gate.connection(sensor.connectionId!);
+  if (state === "running") return expireDeadLease(store, connection, { ...rows, table: sensor.table }, signal);
+  const found = await connection
+    .acquire(signal)
+    .then((session) => hasRows(session, rows, signal).finally(() => session.release()))
+    .catch(() => signal.throwIfAborted());
+  // A write that died between its DELETE and its INSERT has left the context empty, and nobody has chosen that.
+  if (found === undefined || (!found && state === "died" && suspect.mayHaveLostRows)) return false;
+  if (!found || suspect.mayHaveLostRows) await store.write((sql) => noteRows(sql, suspect, found));
+  return !found;
+}

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import type { Fingerprints } from "../../model/signal";
+import type { Expectations } from "../../model/signal-reader";
+import type { Project } from "../project";
+import type { ProjectTable, TableCheck, Values } from "../table";
+import { Essence } from "./essence";
+
+/** A table is replaced by another object whenever its entry, its files or what they include change. */
+const known = new WeakMap<ProjectTable, Fingerprints>();
+
+/**
+ * G13. Stores keep these, so what goes into them is part of the store's format: a change here makes every signal of
+ * every user stale.
+ */
+export function fingerprintsOf(project: Project, table: ProjectTable): Fingerprints {
+  if (!known.has(table))
+    known.set(table, { sql: sqlFingerprint(project, table), checks: checksFingerprint(project, table) });
+  return known.get(table)!;
+}
+
+/** What the store must be told in order to say which of this project's signals are stale. */
+export function expectationsOf(project: Project): Expectations {
+  return (name) => {
+    const table = project.table(name);
+    return table && { maxAgeSeconds: table.settings.maxAgeSeconds, fingerprints: fingerprintsOf(project, table) };
+  };
+}
+
+function sqlFingerprint(project: Project, table: ProjectTable): string | undefined {
+  const { scripts, files, settings } = table;
+  const { command, writeMode = "opaque", partition } = settings;
+  if ((scripts.length === 0 && !command) || scripts.length < files.length) return undefined;
+  const essence = essenceOf(project, table);
+  const config = table.placeOf().file;
+  essence.addValue([writeMode, command], config);
+  if (writeMode === "replace_partition" && partition) essence.addSql(partition, config);
+  for (const { text, file } of scripts) essence.addSql(text, file);
+  return digest(essence);
+}
+
+function checksFingerprint(project: Project, table: ProjectTable): string {
+  const checks = table.checks.toSorted((one, other) => (one.spec.name < other.spec.name ? -1 : 1));
+  const { partition } = table.settings;
+  const scope = essenceOf(project, table);
+  if (checks.length > 0 && partition) scope.addSql(partition, table.placeOf().file);
+  return digest([scope, ...checks.map((check) => checkEssence(project, table, check))]);
+}
+
+function checkEssence(project: Project, table: ProjectTable, { spec, sql, placeOf }: TableCheck): Essence {
+  const essence = essenceOf(project, table, spec.params);
+  const { file } = placeOf();
+  if (sql) essence.addSql(sql.text, sql.file);
+  for (const [key, value] of Object.entries(spec).sort(([one], [other]) => (one < other ? -1 : 1))) {
+    if (value === undefined || /^(sql|file|params|description)$/.test(key)) continue;
+    const isSql = typeof value === "string" && /(^expression|where)$/.test(key);
+    essence.addValue(isSql ? key : [key, value], file);
+    if (isSql) essence.addSql(value, file);
+  }
+  return essence;
+}
+
+function essenceOf(project: Project, table: ProjectTable, params?: Values): Essence {
+  return new Essence({
+    dialect: table.naming.dialect,
+    isTemplate: table.settings.template,
+    values: project.variables(table, {}, params),
+    contextKeys: Object.keys(table.settings.context ?? {}),
+    readInclude: project.readInclude,
+  });
+}
+
+function digest(content: unknown): string {
+  return createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 24);
+}

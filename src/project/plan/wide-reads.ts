@@ -1,0 +1,123 @@
+import { boundsOfRead } from "../../lineage/reads/bounds";
+import { readCondition, type Fact } from "../../lineage/reads/conditions";
+import { tableReads, type TableRead } from "../../lineage/reads/table-reads";
+import type { SessionState } from "../../lineage/script-lineage";
+import { analyseScript } from "../../lineage/tables";
+import type { ExecutionContext } from "../../model/context";
+import { extentOf } from "../../model/context-value";
+import { timeOf, type Bound, type Bounds, type Coverage } from "../../model/coverage";
+import { csvTable } from "../../model/csv";
+import type { ContextRows } from "../../model/plan";
+import { Refusal } from "../../model/refusal";
+import { tokenize } from "../../sql/tokens/tokenize";
+import type { Project, ResolvedTable } from "../project";
+import type { ProjectTable } from "../table";
+import { dataFileOf, rendererFor } from "./rendering";
+
+/** What a table's rendered SQL shows of its reads. */
+interface Analysis {
+  readonly reads: readonly TableRead[];
+  /** It may read more, as a command or dynamic SQL does. */
+  readonly isPartial: boolean;
+}
+
+/**
+ * G14: gives the contexts of a source that a table reads beyond the one that it waits for. The table's SQL is analysed
+ * once, and only if a source has a partition.
+ */
+export function wideReadsOf(
+  project: Project,
+  { table, links }: ResolvedTable,
+  pairs: ExecutionContext,
+  context: ExecutionContext,
+): (source: ProjectTable, awaited: ExecutionContext) => Coverage {
+  let analysis: Analysis | undefined;
+  return (source, awaited) => {
+    const isAlwaysWhole = source.settings.context && Object.keys(source.settings.context).length === 0;
+    if (!source.settings.partition || isAlwaysWhole || source.name === table.name) return [];
+    const { reads, isPartial } = (analysis ??= analyse(project, table, { ...pairs, ...context }));
+    const own = reads.filter((read) => isRowsOf(project, read, table, source));
+    const ways = links.reads.filter((read) => read.kind === "table" && read.table === source.name);
+    // What lies behind a view cannot be seen from here.
+    const isBehindView = ways.some(
+      ({ via }) =>
+        via !== undefined && !own.some((read) => read.table.name.parts.at(-1)?.text === via.split(".").at(-1)),
+    );
+    const isUnseen = isBehindView || (own.length === 0 && isPartial);
+
+    const partitionOf = (other: ExecutionContext): Fact[] | undefined => {
+      const partition = rowsOf(project, source, pairs, other)?.partition;
+      const tokens = partition === undefined ? undefined : tokenize(partition, source.naming.dialect);
+      return tokens && [...readCondition(tokens, { from: 0, to: tokens.count }).facts];
+    };
+    return [...own.map(({ facts }) => boundsOfRead(facts, awaited, partitionOf)), ...(isUnseen ? [{}] : [])]
+      .filter((bounds) => bounds !== "narrow")
+      .map((bounds) => upToDateOf(context, bounds, awaited));
+  };
+}
+
+/** Where a table keeps the rows of one of its contexts. */
+export function rowsOf(
+  project: Project,
+  table: ProjectTable,
+  pairs: ExecutionContext,
+  context: ExecutionContext,
+): ContextRows | undefined {
+  const { partition } = table.settings;
+  const values = { ...pairs, ...context };
+  return unlessRefused(() => {
+    const file = dataFileOf(project, table, values);
+    return {
+      lockName: table.key,
+      sqlName: file === undefined ? table.sqlName : csvTable(file),
+      partition: partition && rendererFor(project, table, values).value(partition, table.placeOf("partition")),
+    };
+  });
+}
+
+function analyse(project: Project, table: ProjectTable, pairs: ExecutionContext): Analysis {
+  const render = rendererFor(project, table, pairs);
+  let session: SessionState | undefined;
+  // An audit goes on without a variable that only the write uses.
+  const lineages = unlessRefused(() =>
+    table.scripts.map((source) => {
+      const lineage = analyseScript(render.script(source).text, { ...table.naming, session });
+      session = lineage.session;
+      return lineage;
+    }),
+  );
+  if (!lineages || lineages.some(({ problems }) => problems.some(({ code }) => code === "parse-failed"))) {
+    return { reads: [], isPartial: true };
+  }
+  const isPartial = table.settings.command !== undefined || lineages.some(({ problems }) => problems.length > 0);
+  return { reads: lineages.flatMap(({ script }) => tableReads(script)), isPartial };
+}
+
+/** The source itself, or another table that its script fills context by context. */
+function isRowsOf(project: Project, read: TableRead, reader: ProjectTable, source: ProjectTable): boolean {
+  const { table, writers } = project.definition(read.table, reader.naming);
+  if (table) return table.name === source.name;
+  const isView = source.lineage.sinks.some(({ key, isView }) => isView && key === read.table.key);
+  return !isView && writers.some(({ name }) => name === source.name);
+}
+
+/** A reader with a date covers nothing later, unless it asks for just that. */
+function upToDateOf(reader: ExecutionContext, bounds: Bounds, awaited: ExecutionContext): Bounds {
+  const own = timeOf(reader);
+  const cut = ([key, value]: [string, unknown]): [string, Bound][] => {
+    const extent = extentOf(String(value));
+    const { values, min = -Infinity, max = Infinity } = bounds[key] ?? {};
+    if (!own || !extent || extent.unit === "number" || values || max - min <= extent.max - extent.min) return [];
+    return [[key, { ...bounds[key], max: Math.min(max, Math.max(own.max, extent.max)), isTime: true }]];
+  };
+  return { ...bounds, ...Object.fromEntries(Object.entries(awaited).flatMap(cut)) };
+}
+
+function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

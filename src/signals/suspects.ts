@@ -1,0 +1,77 @@
+import { includes } from "../model/context";
+import { isCovered, type Coverage } from "../model/coverage";
+import type { SignalKey } from "../model/signal";
+import { currentRevision, deleteWhere, upsert, type Sql } from "./database";
+import { keyOf, stored, type StoredKey } from "./signal-rows";
+import { overlappingRows } from "./overlapping";
+
+/** G14: a context whose live rows were written or found wanting, and have had no signal since. */
+export interface Suspect extends SignalKey {
+  readonly row: SuspectRow;
+  /** The attempt that wrote it is known to be over. */
+  readonly hasEnded: boolean;
+  /** Its write began on rows that had a signal, and no row has been seen there since. */
+  readonly mayHaveLostRows: boolean;
+}
+
+interface SuspectRow extends StoredKey {
+  readonly ordinal: number;
+  readonly ended: number;
+  readonly lost_rows: number;
+}
+
+const COLUMNS = "table_name, execution_ctx, ordinal, ended, lost_rows";
+const OWN_ROW = "table_name = ? AND execution_ctx = ?";
+
+export async function findSuspect(sql: Sql, key: SignalKey): Promise<Suspect | undefined> {
+  const query = `SELECT ${COLUMNS} FROM tollkeeper_suspects WHERE ${OWN_ROW}`;
+  return (await sql.all<SuspectRow>(query, Object.values(stored(key)))).map(suspectOf)[0];
+}
+
+export async function putSuspect(
+  sql: Sql,
+  key: SignalKey,
+  state: Omit<Suspect, keyof SignalKey | "row">,
+): Promise<void> {
+  await upsert(sql, "tollkeeper_suspects", stored(key), {
+    ordinal: await currentRevision(sql),
+    ended: Number(state.hasEnded),
+    lost_rows: Number(state.mayHaveLostRows),
+  });
+}
+
+export function endSuspect(sql: Sql, key: SignalKey): Promise<void> {
+  return sql.run(`UPDATE tollkeeper_suspects SET ended = 1 WHERE ${OWN_ROW}`, Object.values(stored(key)));
+}
+
+/** Those among a reader's contexts. Python gives signals and knows nothing of suspects, so a signal decides. */
+export async function suspectsIn(sql: Sql, table: string, coverage: Coverage): Promise<Suspect[]> {
+  const rows = await sql.all<SuspectRow>(
+    `SELECT ${COLUMNS} FROM tollkeeper_suspects u WHERE table_name = ? AND NOT EXISTS (
+       SELECT 1 FROM tollkeeper_signals s WHERE s.table_name = u.table_name AND s.execution_ctx = u.execution_ctx)
+     ORDER BY execution_ctx`,
+    [table],
+  );
+  return rows.map(suspectOf).filter(({ context }) => isCovered(coverage, context));
+}
+
+/** For all contexts whose rows are among this one's. */
+export async function clearSuspects(sql: Sql, key: SignalKey): Promise<void> {
+  for (const row of await overlappingRows<StoredKey>(
+    sql,
+    "SELECT table_name, execution_ctx FROM tollkeeper_suspects",
+    key,
+  )) {
+    if (includes(key.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_suspects", row);
+  }
+}
+
+/** Takes in whether the database has rows there, unless another write has begun since the suspect was read. */
+export function noteRows(sql: Sql, { row }: Suspect, hasRows: boolean): Promise<void> {
+  const change = hasRows ? "UPDATE tollkeeper_suspects SET lost_rows = 0" : "DELETE FROM tollkeeper_suspects";
+  return sql.run(`${change} WHERE ${OWN_ROW} AND ordinal = ?`, [row.table_name, row.execution_ctx, row.ordinal]);
+}
+
+function suspectOf(row: SuspectRow): Suspect {
+  return { ...keyOf(row), row, hasEnded: row.ended === 1, mayHaveLostRows: row.lost_rows === 1 };
+}
