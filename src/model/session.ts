@@ -17,6 +17,8 @@ export type ColumnSubtype =
   /** An instant, which the engine shows and reads in the session's zone. */
   | "zoned"
   | "time-of-day"
+  /** An exact number that can also be NaN. */
+  | "decimal"
   | "float32"
   | "float64"
   /** An amount that is written with a unit or as digits, such as money, an interval or a string of bits. */

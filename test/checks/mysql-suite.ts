@@ -80,6 +80,15 @@ export function describeMySqlChecks(server: () => MySqlServer) {
       expect(await verdict(spec, { table: "states" })).toBe("failed 2");
     });
 
+    test("references finds the one orphan among 100,000 long texts with no index", async () => {
+      await session().execute(
+        `CREATE TABLE notes (a TEXT, b TEXT) SELECT n AS a, n + 1 AS b FROM
+         (SELECT a.n * 10000 + b.n * 1000 + c.n * 100 + d.n * 10 + e.n AS n FROM digits a, digits b, digits c, digits d, digits e) t`,
+      );
+      const spec = { type: "references", column: "a", to: "notes", to_column: "b" };
+      expect(await verdict(spec, { table: "notes" })).toBe("failed 1");
+    });
+
     test("a backslash and a line break mean the same under any sql_mode of the server", async () => {
       await withServerDefaults("sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI_QUOTES,PIPES_AS_CONCAT'");
       expect([

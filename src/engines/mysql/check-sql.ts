@@ -12,7 +12,7 @@ export const checkSql: CheckSql = {
   zonedInstant: (column) => `UNIX_TIMESTAMP(${column})`,
   timeOperands: ({ sql, subtype }, { text, seconds }) =>
     subtype === "zoned"
-      ? { value: `UNIX_TIMESTAMP(${sql})`, literal: seconds }
+      ? { value: `COALESCE(UNIX_TIMESTAMP(${sql}), 0)`, literal: seconds }
       : { value: sql, literal: `CAST('${text}' AS DATETIME(6))` },
   exactText: ({ sql }) => `CAST(CONVERT(${sql} USING utf8mb4) AS BINARY)`,
   lookupKey: (text) => `UNHEX(SHA2(${text}, 256))`,

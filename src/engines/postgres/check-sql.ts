@@ -14,7 +14,7 @@ export const checkSql: CheckSql = {
   }),
   // citext ignores letter case under any collation.
   exactText: ({ sql, subtype }) => `${subtype === "custom" ? `CAST(${sql} AS text)` : sql} COLLATE "C"`,
-  isNaN: ({ sql }) => `${sql} = CAST('NaN' AS numeric)`,
+  isNaN: ({ sql, subtype }) => subtype && `${sql} = 'NaN'`,
   fromText: {
     textType: "text",
     numberType: "numeric",

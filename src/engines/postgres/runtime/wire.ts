@@ -36,7 +36,7 @@ const typeOf = typeTable<number>(
   [[20, 21, 23, 26], { kind: "number", read: integerValue }],
   [[700], { kind: "number", subtype: "float32", read: floatValue }],
   [[701], { kind: "number", subtype: "float64", read: floatValue }],
-  [[1700], { kind: "number" }],
+  [[1700], { kind: "number", subtype: "decimal" }],
   [[19, 25, 1042, 1043], { kind: "text" }],
   [[18], { kind: "text", subtype: "custom" }],
   [[1082, 1114], { kind: "time" }],

@@ -6,6 +6,9 @@ import { numberReadings, PLAIN_NUMBER, type DecimalMark } from "./numbers";
 const CODE = /^[+-]?(?:0\d[\d.]*|\d{19,}|[\d.]+e\+?\d{3,})$/i;
 const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;
+const VERSION = /^\d+\.[1-9]\d*$/;
+/** A column with more different values than these holds amounts. */
+const MOST_VERSIONS = 1000;
 
 /** What the values of a column have shown so far. */
 export class Evidence {
@@ -19,6 +22,9 @@ export class Evidence {
   /** All that is left as it is, ISO 8601 dates included. */
   words = 0;
   hasCodes = false;
+  /** It holds one fraction in two spellings, such as the versions 1.1 and 1.10. */
+  hasVersions = false;
+  private readonly versions = new Map<number, string>();
   /** The lengths of its numbers. With only one, codes sort as text just as they do as numbers. */
   readonly widths = new Set<number>();
   /** The marks of the numbers that have only one reading. */
@@ -46,6 +52,10 @@ export class Evidence {
     else if (DECIMAL_COMMA.test(text)) this.decimalCommas++;
     else this.dressedNumbers++;
     this.hasCodes ||= CODE.test(text);
+    if (this.versions.size < MOST_VERSIONS && VERSION.test(text)) {
+      this.hasVersions ||= (this.versions.get(Number(text)) ?? text) !== text;
+      this.versions.set(Number(text), text);
+    }
     this.widths.add(text.length);
     if (readings[","] === undefined) this.marks.add(".");
     else if (readings["."] === undefined) this.marks.add(",");

@@ -18,6 +18,7 @@ export function formOf(column: ReadColumn, uses: ColumnUses): "text" | "plain" |
   const name = column.name.toLowerCase();
   if (uses.asText.has(name) || isAmbiguous(column) || plainNumbers + decimalCommas + dressedNumbers + dates === 0)
     return "text";
+  if (column.evidence.hasVersions) return "text";
   if (mayBeLabels(column))
     return uses.sorted.has(name) && !uses.matched.has(name) && sortsBadly(column) ? "read" : "text";
   if (decimalCommas + dressedNumbers + dates + words === 0 && column.notation.decimalMark !== ",") return "plain";

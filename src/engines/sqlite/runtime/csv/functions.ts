@@ -14,6 +14,8 @@ export class BadValue extends Error {
   }
 }
 
+const YEAR_OR_MONTH = /^(?:19|20)\d\d(?:-\d\d)?$/;
+
 const FLAGS = new Map([
   ...["true", "t", "yes", "y"].map((word) => [word, 1n] as const),
   ...["false", "f", "no", "n"].map((word) => [word, 0n] as const),
@@ -54,7 +56,10 @@ export function defineReaders(database: Sqlite.Database, notation: () => Notatio
     if (left === null || right === null) return null;
     const [a, b] = [meaningOf(left), meaningOf(right)];
     if (a.kind === b.kind && a.kind !== "date") return order(a.value, b.value);
-    if (a.kind === "date" || b.kind === "date") return order(secondsOf(a, left), secondsOf(b, right));
+    if (a.kind === "date" || b.kind === "date") {
+      const isPartial = [left, right].some((side) => typeof side === "string" && YEAR_OR_MONTH.test(side));
+      return isPartial ? order(String(a.value), String(b.value)) : order(secondsOf(a, left), secondsOf(b, right));
+    }
     throw new BadValue(String(a.kind === "words" ? left : right), "is compared with a number, and is not one");
   }
 

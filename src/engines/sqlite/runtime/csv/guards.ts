@@ -62,8 +62,7 @@ export function fileQuery(sql: string): FileQuery {
     named: new Set(namesIn(0, tokens.count)),
     asText: columnsOf(
       ({ operator, operands }) =>
-        TEXT_OPERATOR.test(operator) ||
-        (ORDERINGS.includes(operator) && operands.some((operand) => isWords(operand) && !/^\d/.test(operand.text!))),
+        TEXT_OPERATOR.test(operator) || (ORDERINGS.includes(operator) && operands.some(isLetters)),
     ),
     matched: columnsOf(
       ({ operator, operands }) =>
@@ -112,7 +111,7 @@ export function fileQuery(sql: string): FileQuery {
           "as_value",
           columns.filter(({ text }) => [...withSources([text!])].some(sortsBadly)),
         );
-      } else if (ORDERINGS.includes(operator) && !operands.some(isWords)) {
+      } else if (ORDERINGS.includes(operator) && !operands.some(isLetters)) {
         operands.slice(1).forEach(({ from }, index) => edits.replace({ from: operands[index]!.to, to: from }, ","));
         const whole = { from: operands[0]!.from, to: operands.at(-1)!.to };
         if (operands.length === 2) edits.wrap(whole, "compare(", `) ${operator} 0 `);
@@ -126,6 +125,9 @@ export function fileQuery(sql: string): FileQuery {
 }
 
 const isWords = ({ kind, text }: Operand): boolean => kind === "string" && read(text!, {}).kind === "words";
+
+/** A string that is compared only with other text. `'2026-01'` is not one. */
+const isLetters = (operand: Operand): boolean => isWords(operand) && !/^\d/.test(operand.text!);
 
 const isDate = ({ kind, text }: Operand): boolean => kind === "string" && ISO_DATE.test(text!);
 
