@@ -59,7 +59,11 @@ export function* analyseFiles(
         template: table?.settings.template,
         ...{ file: path, readFile, evaluate: true },
       });
-    yield { path, text: content.text, lineage, schema, defaults: own?.naming.defaults, problems: lineage.problems };
+    const problems = lineage.problems.map((one) => ({
+      ...one,
+      message: project?.secrets().mask(one.message) ?? one.message,
+    }));
+    yield { path, text: content.text, lineage, schema, defaults: own?.naming.defaults, problems };
   }
 }
 

@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { messageOf, Refusal } from "../model/refusal";
+import { withoutPasswords } from "../secrets/mask";
 import { EXIT, type Outcome } from "./command";
 import { linkToEditor } from "./editor-link";
 import { invocationWith, printsDocument, type GlobalFlags, type Invocation } from "./invocation";
@@ -56,7 +57,10 @@ async function conclude({ flags, report, editor }: Invocation, outcome: Outcome)
   return outcome.exitCode ?? EXIT.fine;
 }
 
-async function refuse(invocation: Invocation, { reason, message, missingKey }: Refusal): Promise<number> {
+async function refuse(invocation: Invocation, refusal: Refusal): Promise<number> {
+  const { reason, missingKey } = refusal;
+  // It may repeat an argument, such as a URL that lacks its --url.
+  const message = withoutPasswords(refusal.message);
   printError(invocation, reason, message);
   await invocation.editor?.send({ type: "refused", reason, message, missingKey });
   return EXIT.nothingRan;
@@ -65,7 +69,7 @@ async function refuse(invocation: Invocation, { reason, message, missingKey }: R
 function crash(invocation: Invocation, error: unknown): number {
   const isTraced = process.env.TOLLKEEPER_DEBUG && error instanceof Error;
   const detail = isTraced ? error.stack : `${messageOf(error)}\nTOLLKEEPER_DEBUG=1 shows where this happened.`;
-  printError(invocation, "unexpected", detail ?? "");
+  printError(invocation, "unexpected", withoutPasswords(detail ?? ""));
   return EXIT.nothingRan;
 }
 

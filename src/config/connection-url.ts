@@ -2,12 +2,18 @@ import { unescape } from "node:querystring";
 import { engineNamed, engineOfScheme, isFileEngine } from "../engines/registry";
 import { invalidConnection, portNumber } from "../wire/settings";
 import type { ConnectionSettings } from "../model/connection";
+import { passwordsIn } from "../secrets/passwords";
+import { withPropertiesInQuery } from "./url-properties";
 
 /** Other clients' names for the same settings, in lower case. */
 const ALIASES: ReadonlyMap<string, string> = new Map([
   ["dbname", "database"],
   ["db", "database"],
   ["catalog", "database"],
+  ["username", "user"],
+  ["uid", "user"],
+  ["pwd", "password"],
+  ["passwd", "password"],
   ["currentschema", "schema"],
   ["ssl-mode", "sslmode"],
   ["ssl_mode", "sslmode"],
@@ -21,6 +27,8 @@ const ALIASES: ReadonlyMap<string, string> = new Map([
   ["accesstoken", "token"],
   ["private_key_file_pwd", "private_key_passphrase"],
 ]);
+
+const NAMING_KEYS = ["host", "user", "database", "schema", "path"] as const;
 
 const URL_PARTS = /^(?:jdbc:)?([a-z][\w.-]*)(?:\+\w+)?:\/\/(?:([^/?]*)@)?([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/is;
 const HOST_AND_PORT = /^(?:\[([\da-f:.]+)\]|([^:,]*))(?::(\d*))?$/i;
@@ -46,7 +54,7 @@ export function settingName(spelling: string): string {
  * takes the rest of a password with `#` or `/` in it for a host or a path, which would then show up in messages.
  */
 export function splitUrl(url: string): UrlParts | undefined {
-  const [, scheme, login, authority = "", path, query = ""] = URL_PARTS.exec(url.trim()) ?? [];
+  const [, scheme, login, authority = "", path, query = ""] = URL_PARTS.exec(withPropertiesInQuery(url.trim())) ?? [];
   const address = HOST_AND_PORT.exec(authority);
   const hasStrayAt = authority !== "" && (path?.includes("@") || /(^|&)[^=&]*@/.test(query));
   if (scheme === undefined || !address || hasStrayAt) return undefined;
@@ -71,9 +79,12 @@ export function spreadUrl({ url, ...settings }: ConnectionSettings): ConnectionS
   const unknown = Object.keys(options).find((name) => !engineNamed(type).options.includes(name));
   if (unknown !== undefined) {
     const known = engineNamed(type).options.join(", ") || "none";
-    throw invalidConnection(id, `${type} has no option "${unknown}". Its options are: ${known}`);
+    // After a bare `&`, the rest of a password looks like an option.
+    const isRest = password !== undefined && (options[unknown] === "" || !/^[a-z_.-]+$/.test(unknown));
+    const cause = isRest ? `its URL ${URL_HINT}` : `${type} has no option "${unknown}". Its options are: ${known}`;
+    throw invalidConnection(id, cause);
   }
-  return {
+  const spread = {
     ...settings,
     path: settings.path ?? path,
     host: settings.host || host,
@@ -84,10 +95,19 @@ export function spreadUrl({ url, ...settings }: ConnectionSettings): ConnectionS
     schema: settings.schema || schema,
     options: options as Record<string, string>,
   };
+  const misused = NAMING_KEYS.find((key) => holdsLogin(key, spread[key] ?? ""));
+  if (misused) throw invalidConnection(id, `its ${misused} holds a URL or a login. Give that as "url", or key by key`);
+  return spread;
+}
+
+/** Whether a URL or a DSN was pasted where only a name belongs, and where messages would repeat it. */
+export function holdsLogin(key: string, text: string): boolean {
+  const isNoHost = key === "host" && !text.startsWith("/") && /[@=;]|:\/\//.test(text);
+  return isNoHost || passwordsIn(text).length > 0;
 }
 
 export const URL_HINT =
-  "must look like scheme://user:password@host:port/database, with any / ? or % in the password percent-encoded";
+  "must look like scheme://user:password@host:port/database, with any / ? & or % in the password percent-encoded";
 
 type Values = Record<string, string | undefined>;
 

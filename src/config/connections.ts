@@ -4,7 +4,7 @@ import type { ConnectionSettings, Engine } from "../model/connection";
 import { Refusal } from "../model/refusal";
 import { airflowConnection } from "./airflow-connection";
 import { placeOf, type Config } from "./config";
-import { spreadUrl } from "./connection-url";
+import { holdsLogin, spreadUrl } from "./connection-url";
 import { fill, fillKnown, hasReference, type Env } from "./env";
 import { finding, type Finding } from "./finding";
 import { isKnownPlace, spreadPartial, withGapsFrom } from "./partial-settings";
@@ -112,7 +112,8 @@ export function outlineOf(id: string, config: Config, env: Env): ConnectionOutli
 }
 
 function namesBesideUrl(keys: ConnectionKeys, env: Env): { database?: string; schema?: string } {
-  const known = (name = ""): string | undefined => [fillKnown(name, env)].find((text) => text && !hasReference(text));
+  const known = (name = ""): string | undefined =>
+    [fillKnown(name, env)].find((text) => text && !hasReference(text) && !holdsLogin("database", text));
   return "path" in keys ? {} : { database: known(keys.database), schema: known(keys.schema) };
 }
 
@@ -136,7 +137,10 @@ export function connectionFindings(config: Config): Finding[] {
       return [];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const key = written.keys.options ? "options" : "url";
+      const pasted = Object.entries(written.keys).find(
+        ([name, text]) => name !== "url" && typeof text === "string" && holdsLogin(name, text),
+      );
+      const key = pasted?.[0] ?? (written.keys.options ? "options" : "url");
       return [finding("invalid-config", placeOf(written, key), error.message)];
     }
   });

@@ -1,11 +1,12 @@
 import XmlBuilder from "fast-xml-builder";
 import type { TableResult, TaskResult } from "../model/event";
 import { describeKey } from "../model/signal";
+import { withoutRows } from "./error-summary";
 
 /** What XML 1.0 cannot hold, even escaped. */
 const NOT_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 
-/** One suite for each table and context, and one case for each task. Like the JSON output, it has no sample rows. */
+/** One suite for each table and context, and one case for each task. It is published widely, so it holds no rows. */
 export function toJunit(results: readonly TableResult[]): string {
   const builder = new XmlBuilder({
     ignoreAttributes: false,
@@ -37,7 +38,9 @@ function totals(tasks: readonly TaskResult[]): object {
 
 function testCase(task: TaskResult, table: TableResult): object {
   const { id, status, milliseconds, position, sql } = task;
-  const message = task.error ?? task.details ?? status;
+  // A table's reason is in our own words, while any other error may be an engine's.
+  const error = task.error === undefined || task.error === table.reason ? task.error : withoutRows(task.error);
+  const message = error ?? task.details ?? status;
   const fault = { "@message": message, "#text": [message, sql].filter(Boolean).join("\n\n") };
   return {
     "@name": id,

@@ -21,7 +21,7 @@ export async function onConnection<T>(
     return await work(session, connection).finally(() => session.release());
   } catch (error) {
     if (signal.aborted) throw new Refusal("usage", "Cancelled.");
-    throw error instanceof EngineError ? new Refusal("project", error.message) : error;
+    throw error instanceof EngineError ? new Refusal("project", project.secrets().mask(error.message)) : error;
   } finally {
     await connection.close();
   }

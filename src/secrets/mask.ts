@@ -36,7 +36,13 @@ export function createMask({ credentials = [], used = [], others = [], isName = 
     ...used.flatMap(withPieces).map((value) => sought(value, value.length < 4 ? isQuoted : isNoCount)),
     ...others.flatMap(withLines).flatMap((value) => (isCommon(value) ? [] : sought(value, standsAlone))),
   ];
-  const stretches = new Set(used.flatMap((value) => (isName(value) ? [] : spellingsOf(value).flatMap(stretchesOf))));
+  const stretches = new Map(
+    used.flatMap((value) =>
+      spellingsOf(value)
+        .flatMap(stretchesOf)
+        .map((stretch) => [stretch, value]),
+    ),
+  );
 
   return (message, readable) => {
     const text = folded(message);
@@ -46,7 +52,8 @@ export function createMask({ credentials = [], used = [], others = [], isName = 
       [find(one)].flatMap((spans) => (spans.length && !isName(one.value) ? spans : [])),
     );
     for (let start = 0; stretches.size > 0 && start + STRETCH <= text.length; start++) {
-      if (stretches.has(text.slice(start, start + STRETCH))) found.push({ start, end: start + STRETCH });
+      const value = stretches.get(text.slice(start, start + STRETCH));
+      if (value !== undefined && !isName(value)) found.push({ start, end: start + STRETCH });
     }
     const kept = found.length > 0 && readable ? readable().flatMap((one) => occurrences(message, one)) : [];
     const hidden = [

@@ -38,6 +38,11 @@ export function strongerMode(one: SslMode, other: SslMode): SslMode {
   return weakestFirst.indexOf(one) < weakestFirst.indexOf(other) ? other : one;
 }
 
+/** What is sent there stays on this machine. */
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|::1)$/.test(host);
+}
+
 /** Undefined when the connection is not to be encrypted. */
 export function tlsOptions(
   mode: SslMode,

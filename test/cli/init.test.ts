@@ -114,6 +114,11 @@ test.each([
     "trino://me@localhost/hive?accessToken=s3cr",
     { url: "trino://me@localhost/hive", options: { token: "${env:TRINO_TOKEN}" } },
   ],
+  [
+    "jdbc:hive2://localhost:10000/shop;user=me;password=a@s3cr;ssl=true",
+    { url: "jdbc:hive2://localhost:10000/shop?user=me&ssl=true", password: "${env:SPARK_PASSWORD}" },
+  ],
+  ["mysql://localhost/shop?pwd=s3cr", { url: "mysql://localhost/shop", password: "${env:MYSQL_PWD}" }],
   ["postgres://me:${env:MINE}@localhost/shop", { url: "postgres://me@localhost/shop", password: "${env:MINE}" }],
 ])("the secret in %s is neither stored nor shown", async (url, connection) => {
   const { root, config, output } = await init({}, "--url", url);
@@ -129,6 +134,11 @@ test("it says where the password goes", async () => {
 test.each([
   [["--url", "postgres://me:s3cr/t@localhost/shop"]],
   [["--url", "oracle://me:s3cr@localhost"]],
+  [["--url", "host=localhost password=s3cr"]],
+  [["--url", "postgres://localhost/shop password=s3cr"]],
+  [["--url", "postgres://localhost/shop?password=a&s3cr"]],
+  [["--uri=postgres://me:s3cr@localhost/shop"]],
+  [["postgres://me:s3cr@localhost/shop"]],
   [["nowhere"]],
 ])("%j writes nothing", async (args) => {
   const root = scratch();

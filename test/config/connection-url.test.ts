@@ -58,3 +58,37 @@ test("any password survives being percent-encoded", () => {
     spread("postgres", `postgres://ann:${encodeURIComponent(password)}@db.test/shop`).password === password;
   fc.assert(fc.property(fc.string({ unit: "grapheme", minLength: 1 }), survives), { seed: 1 });
 });
+
+test.each<[Engine, string, object]>([
+  [
+    "spark",
+    "jdbc:hive2://db.test:10000/shop;user=ann;password=a@b/c?d&e;f;ssl=true",
+    { database: "shop", user: "ann", password: "a@b/c?d&e;f", options: { sslmode: "verify-full" } },
+  ],
+  [
+    "spark",
+    "jdbc:hive2://db.test:10000;auth=noSasl;PWD={a;b=c};",
+    { port: 10_000, password: "a;b=c", options: { auth: "noSasl" } },
+  ],
+  [
+    "spark",
+    "jdbc:hive2://ann:a;b=c@db.test/shop;auth=ldap?sslmode=require",
+    { password: "a;b=c", options: { auth: "ldap", sslmode: "require" } },
+  ],
+  ["postgres", "postgres://ann:a;b=c@db.test/shop", { password: "a;b=c", database: "shop" }],
+  ["postgres", "postgres://db.test/shop?user=ann;password=pw", { user: "ann", password: "pw" }],
+])("the properties of the %s URL %s are settings", (type, url, expected) => {
+  expect(spread(type, url)).toMatchObject({ host: "db.test", ...expected });
+});
+
+test.each([
+  { host: "postgres://ann:s3cr@db.test/shop" },
+  { host: "ann:s3cr@db.test" },
+  { host: "db.test;password=s3cr" },
+  { database: "host=db.test password=s3cr" },
+  { user: "postgres://ann:s3cr@db.test" },
+  { url: "postgres:///shop?host=postgres://ann:s3cr@db.test" },
+])("the login in %j is refused, and not repeated", (keys) => {
+  const spreading = () => spreadUrl({ id: "dw", type: "postgres", protected: false, ...keys });
+  expect(spreading).toThrow(/^(?!.*s3cr).*holds a URL or a login/);
+});

@@ -1,6 +1,7 @@
 import { settingName, splitUrl, spreadUrl, URL_HINT } from "../../config/connection-url";
 import { fill, hasReference, type Env } from "../../config/env";
 import type { ConnectionKeys } from "../../config/schema";
+import { withPropertiesInQuery } from "../../config/url-properties";
 import {
   BUILT_IN_ENGINE,
   engineNamed,
@@ -41,7 +42,10 @@ export function connectionFor(url: string | undefined, env: Env): NewConnection 
   });
   const { password: reference, ...secretOptions } = Object.fromEntries(references);
   const hidden = { password: reference, ...(Object.keys(secretOptions).length > 0 && { options: secretOptions }) };
-  return { keys: { type, url: withoutSecrets(url.trim()), ...hidden, protected: true }, variables };
+  return {
+    keys: { type, url: withoutSecrets(withPropertiesInQuery(url.trim())), ...hidden, protected: true },
+    variables,
+  };
 }
 
 function settingsOf(url: string): ConnectionSettings {

@@ -5,7 +5,8 @@ import type { EngineDefinition } from "../definition";
 import { checkSql } from "./check-sql";
 import { client } from "./client";
 import { invalidConnection } from "../../wire/settings";
-import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+import { TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+import { sslModeFor } from "./tls";
 
 export const spark: EngineDefinition = {
   title: "Spark SQL",
@@ -21,7 +22,8 @@ export const spark: EngineDefinition = {
     // Airflow has no catalog, so its one name is the last of the config's two, unless it repeats the first.
     const name = named === database ? undefined : named;
     const place = schema === undefined ? { database: name ?? database } : { database, schema: name ?? schema };
-    return { ...place, options: { auth: extra.auth_mechanism } };
+    const asked = /^(true|1)$/i.test(extra.ssl ?? extra.use_ssl ?? "") ? "verify-full" : undefined;
+    return { ...place, options: { auth: extra.auth_mechanism, sslmode: extra.sslmode ?? asked } };
   },
   lineageNamespace: ({ host, port }) => `hive://${host}:${port}`,
   driver,
@@ -30,8 +32,8 @@ export const spark: EngineDefinition = {
 function driver(settings: ConnectionSettings, machine: Machine): Database {
   const { id, port = 10_000, user = machine.userName(), database, schema, options = {} } = settings;
   const host = (settings.host ?? "localhost").toLowerCase();
-  const sslMode = sslModeOf(settings, "disable");
-  if (sslMode === "prefer") throw invalidConnection(id, "Spark cannot negotiate TLS, so sslmode cannot be prefer");
+  if (sslModeFor(settings, undefined) === "prefer")
+    throw invalidConnection(id, "Spark cannot negotiate TLS, so sslmode cannot be prefer");
   const auth = options.auth?.toLowerCase() ?? "plain";
   if (!["plain", "none", "ldap", "custom", "nosasl"].includes(auth)) {
     throw invalidConnection(id, "auth must be plain or nosasl");
@@ -50,7 +52,7 @@ function driver(settings: ConnectionSettings, machine: Machine): Database {
         user,
         password,
         sasl: auth !== "nosasl",
-        tls: tlsOptions(sslMode, settings, machine),
+        tls: tlsOptions(sslModeFor(settings, password), settings, machine),
       };
       return connectLink(await openWire(target, signal), { user, namespace }, signal);
     },

@@ -1,9 +1,11 @@
 import { analyseScript } from "../../lineage/tables";
 import type { Masks, TracedText } from "../../model/secrets";
+import type { Span } from "../../model/text";
 import { createMask, type Mask, type Secrets } from "../../secrets/mask";
 import { envSpansIn, isCommand, valuesIn, withReferences } from "../../secrets/references";
-import { folded, isCommon, spellingsOf } from "../../secrets/spellings";
+import { folded, isCommon, isWithin, spellingsOf } from "../../secrets/spellings";
 import type { Project } from "../project";
+import { remembered } from "../remembered";
 import type { ProjectTable } from "../table";
 
 /** For a table, or a file with no entry, whose templates gave these texts. */
@@ -52,7 +54,10 @@ class TableMasks implements Masks {
     const texts = this.#textsOf(taskId);
     const key = `${use} ${texts.length} ${taskId}`;
     if (this.#latest?.key !== key) {
-      const { isName } = this.project.secrets();
+      // The project knows the names in its tables' SQL, but not those in a check or in a file with no entry.
+      const isName = remembered(
+        (value: string) => this.project.secrets().isName(value) || texts.some((text) => this.#isInName(value, text)),
+      );
       this.#latest = { key, mask: createMask({ ...secrets, used: [...valuesIn(texts).keys()], isName }) };
     }
     return this.#latest.mask;
@@ -62,13 +67,22 @@ class TableMasks implements Masks {
     return this.lists.flat().filter((text) => taskId === undefined || (text.taskId ?? taskId) === taskId);
   }
 
+  #isInName(value: string, { text, fromEnv }: TracedText): boolean {
+    const spans = fromEnv.filter(({ start, end }) => text.slice(start, end) === value);
+    return spans.length > 0 && spans.some((span) => isWithin(span, this.#nameSpans(text)));
+  }
+
+  #nameSpans(sql: string): Span[] {
+    const { mentions } = analyseScript(sql, (this.table ?? this.project).naming);
+    const spans = mentions.filter(({ kind }) => kind !== "cte").map(({ span }) => span);
+    // A path or a URL in a string may stand for a table, and hold a key.
+    return spans.filter(({ start, end }) => !/^'|:\/\//.test(sql.slice(start, end)));
+  }
+
   #namesIn(sql: string): string[] {
     const { project, table } = this;
     const own = table ? [table.name, table.sqlName] : [];
     if (isCommand(sql)) return [...own, ...(table ? project.links(table.name).sensors.map((one) => one.table) : [])];
-    const { mentions } = analyseScript(sql, (table ?? project).naming);
-    const names = mentions.filter(({ kind }) => kind !== "cte").map(({ span }) => sql.slice(span.start, span.end));
-    // A path or a URL in a string may stand for a table, and hold a key.
-    return [...own, ...names.filter((name) => !/^'|:\/\//.test(name))];
+    return [...own, ...this.#nameSpans(sql).map(({ start, end }) => sql.slice(start, end))];
   }
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
-import { splitUrl } from "../../config/connection-url";
+import { holdsLogin, splitUrl } from "../../config/connection-url";
 import type { FieldKey } from "../../engines/definition";
 import { engineNamed } from "../../engines/registry";
 import type { Engine } from "../../model/connection";
+import { passwordsIn } from "../../secrets/passwords";
 
 export interface Field {
   readonly key: FieldKey | "url";
@@ -19,6 +20,8 @@ const QUESTIONS: Readonly<Record<Field["key"], Omit<Field, "key">>> = {
   database: { prompt: "The default database or catalog. It may be left empty." },
   schema: { prompt: "The default schema. It may be left empty." },
 };
+
+const NO_PASSWORD = "Leave the password out. It is asked for later, and kept in VS Code's secret storage.";
 
 /** What the editor asks about a connection. The config has more keys, for TLS and other ways to log in. */
 export function fieldsOf(engine: Engine, hasUrl: boolean): readonly Field[] {
@@ -46,14 +49,17 @@ export async function askForField(
 
 function faultIn({ key, required }: Field, text: string): string | undefined {
   if (text === "") return required ? "This is needed." : undefined;
+  if (passwordsIn(text).length > 0) return NO_PASSWORD;
   if (text.includes("${env:")) return undefined;
+  if (holdsLogin(key, text)) return "Give the name alone, and no URL.";
   if (key === "port" && !(/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535))
     return "Give a number from 1 to 65535.";
   return key === "url" ? faultInUrl(text) : undefined;
 }
 
 export function faultInUrl(text: string): string | undefined {
+  if (passwordsIn(text).length > 0) return NO_PASSWORD;
   const parts = splitUrl(text);
   if (!parts) return "Give a URL such as postgres://user@host/database.";
-  return parts.password && "Leave the password out. It is asked for later, and kept in VS Code's secret storage.";
+  return parts.password && NO_PASSWORD;
 }

@@ -1,5 +1,6 @@
 import { findNodeAtLocation, getNodeValue, parseTree } from "jsonc-parser";
 import * as vscode from "vscode";
+import { holdsLogin } from "../../config/connection-url";
 import { engineNamed, ENGINES, isFileEngine } from "../../engines/registry";
 import { count } from "../../model/text";
 import type { DeclaredConnection } from "../../project/project";
@@ -89,7 +90,8 @@ async function editConnection(
   const fieldItems = fieldsOf(type, "url" in entry).map((field) => ({
     label: field.key,
     // A URL may hold a password.
-    description: field.key === "url" ? undefined : entry[field.key]?.toString(),
+    description:
+      field.key === "url" || holdsLogin(field.key, String(entry[field.key])) ? undefined : entry[field.key]?.toString(),
     async edit() {
       const answer = await askForField(title, field, entry[field.key]);
       if (!answer || answer.value === entry[field.key]) return;

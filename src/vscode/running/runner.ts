@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { RunEvent } from "../../model/event";
+import { withoutPasswords } from "../../secrets/mask";
 import type { CliOutcome, CliRequest, OpenProject, Runner, TableProgress } from "../services";
 import { save, unsavedDocuments } from "../workspace/edits";
 import { runCli } from "./cli-process";
@@ -29,7 +30,12 @@ export function createRunner({ secrets }: vscode.ExtensionContext, log: vscode.L
       request.onEvent?.(event);
     };
     const args = argumentsOf(project, request);
-    log.info(`> tollkeeper ${args.filter((arg) => arg !== "--ipc").join(" ")}`);
+    log.info(
+      `> tollkeeper ${args
+        .filter((arg) => arg !== "--ipc")
+        .map((arg) => withoutPasswords(arg))
+        .join(" ")}`,
+    );
     const outcome = await runCli(args, project.root, {
       token: request.token,
       onEvent,

@@ -25,6 +25,7 @@ export interface Wire {
 }
 
 const FIRST_ERROR_STATUS = 3;
+const NO_TLS = /wrong.version.number|packet.length.too.long|before secure TLS/i;
 
 export async function openWire({ host, port, user, password, sasl, tls }: Target, signal: AbortSignal): Promise<Wire> {
   const hive = await import("hive-driver");
@@ -57,7 +58,11 @@ export async function openWire({ host, port, user, password, sasl, tls }: Target
     await unlessAborted(unlessAborted(connecting, ended.signal), signal);
   } catch (error) {
     socket?.destroy();
-    throw messageOf(error).startsWith("Authentication error") ? new LoginRefused(messageOf(error)) : error;
+    if (messageOf(error).startsWith("Authentication error")) throw new LoginRefused(messageOf(error));
+    if (!tls || !NO_TLS.test(messageOf(error))) throw error;
+    throw new Error('the server does not answer in TLS. To log in unencrypted, set sslmode to "disable"', {
+      cause: error,
+    });
   }
   const service = new hive.HiveDriver(types, client.getClient());
 
