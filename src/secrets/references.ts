@@ -24,7 +24,7 @@ const MOST_AGREEING = 200;
 /** A check may put a text of the config into a string, but not a whole script. */
 const LONGEST_QUOTED = 10_000;
 
-export function referenceTo({ variable }: Pick<EnvSpan, "variable">): string {
+function referenceTo({ variable }: Pick<EnvSpan, "variable">): string {
   return `\${env:${variable}}`;
 }
 
@@ -63,12 +63,23 @@ export function valuesIn(texts: readonly TracedText[]): Map<string, string> {
   );
 }
 
+/** A message hides a short value only where it stands alone, so one inside a word needs that word hidden too. */
+export function withWholeWords({ text, fromEnv }: TracedText): TracedText {
+  const words = fromEnv.flatMap((span) => {
+    if (span.end - span.start < 4 || !isCommon(text.slice(span.start, span.end))) return [];
+    let { start, end } = span;
+    while (/\w/.test(text[start - 1] ?? "")) start--;
+    while (/\w/.test(text[end] ?? "")) end++;
+    return { ...span, start, end };
+  });
+  return { text, fromEnv: [...fromEnv, ...words] };
+}
+
 /** Leaves the values that are within one of the `names`. */
-export function withReferences(sql: string, spans: readonly EnvSpan[], names: readonly string[]): string {
-  const kept = [...new Set(names)].flatMap((name) => occurrences(sql, name)).filter((span) => standsAlone(sql, span));
+export function withReferences(sql: string, spans: readonly EnvSpan[], names: readonly Span[]): string {
   return replacing(
     sql,
-    spans.filter((span) => !isWithin(span, kept)),
+    spans.filter((span) => !isWithin(span, names)),
     referenceTo,
   );
 }

@@ -314,3 +314,12 @@ test("markup in names and messages stays text", async () => {
     expect(shown).not.toContain(markup);
   expect(asRead(content)).toContain(`Upstream: ${name}2`);
 });
+
+test("a column's expression shows a reference in the place of a value from the environment", async () => {
+  const { content } = await hover({
+    [CONFIG]: config(["t"], { params: { salt: "${env:SALT}" } }),
+    ".env": "SALT=pepper-4711",
+    "t.sql": "CREATE TABLE t AS SELECT hex(email || '{{ params.salt | upper }}') AS ha$0sh FROM people",
+  });
+  expect(asRead(content).join("\n")).toContain("hex(email || '${env:SALT}')");
+});

@@ -2,8 +2,8 @@ import { analyseScript } from "../../lineage/tables";
 import type { Masks, TracedText } from "../../model/secrets";
 import type { Span } from "../../model/text";
 import { createMask, type Mask, type Secrets } from "../../secrets/mask";
-import { envSpansIn, isCommand, valuesIn, withReferences } from "../../secrets/references";
-import { folded, isCommon, isWithin, spellingsOf } from "../../secrets/spellings";
+import { envSpansIn, isCommand, valuesIn, withReferences, withWholeWords } from "../../secrets/references";
+import { folded, isCommon, isWithin, occurrences, spellingsOf, standsAlone } from "../../secrets/spellings";
 import type { Project } from "../project";
 import { remembered } from "../remembered";
 import type { ProjectTable } from "../table";
@@ -51,9 +51,9 @@ class TableMasks implements Masks {
   }
 
   #mask(use: string, taskId: string | undefined, secrets: Secrets): Mask {
-    const texts = this.#textsOf(taskId);
-    const key = `${use} ${texts.length} ${taskId}`;
+    const key = `${use} ${this.lists.flat().length} ${taskId}`;
     if (this.#latest?.key !== key) {
+      const texts = this.#textsOf(taskId).map(withWholeWords);
       // The project knows the names in its tables' SQL, but not those in a check or in a file with no entry.
       const isName = remembered(
         (value: string) => this.project.secrets().isName(value) || texts.some((text) => this.#isInName(value, text)),
@@ -79,10 +79,16 @@ class TableMasks implements Masks {
     return spans.filter(({ start, end }) => !/^'|:\/\//.test(sql.slice(start, end)));
   }
 
-  #namesIn(sql: string): string[] {
+  #namesIn(sql: string): Span[] {
     const { project, table } = this;
     const own = table ? [table.name, table.sqlName] : [];
-    if (isCommand(sql)) return [...own, ...(table ? project.links(table.name).sensors.map((one) => one.table) : [])];
-    return [...own, ...this.#nameSpans(sql).map(({ start, end }) => sql.slice(start, end))];
+    const spelt = (names: readonly string[]): Span[] =>
+      [...new Set(names)].flatMap((name) => occurrences(sql, name)).filter((span) => standsAlone(sql, span));
+    if (isCommand(sql))
+      return spelt([...own, ...(table ? project.links(table.name).sensors.map((one) => one.table) : [])]);
+    const spans = this.#nameSpans(sql);
+    const names = [...own, ...spans.map(({ start, end }) => sql.slice(start, end))];
+    // A full name is one wherever it stands, as before a column. A single word may be anything.
+    return [...spans, ...spelt(names.filter((name) => /\W/.test(name)))];
   }
 }

@@ -118,9 +118,12 @@ export class EnvTrace {
 function spansOf(text: string, parts: readonly Part[], mayBeJoined = true): EnvSpan[] {
   const lowered = folded(text);
   return parts.flatMap(({ variable, text: value }) => {
-    const exact = occurrences(text, value);
-    const all =
-      exact.length > 0 && isCommon(value) ? exact : spellingsOf(value).flatMap((one) => occurrences(lowered, one));
+    if (value.length > text.length) return [];
+    if (value === text) return [{ start: 0, end: text.length, variable }];
+    const spelt = spellingsOf(value).flatMap((one) => occurrences(lowered, one));
+    // Where `a` is there as it is, `A` is something else.
+    const isRecased = ({ start, end }: Span): boolean => end - start === value.length && !text.startsWith(value, start);
+    const all = isCommon(value) && text.includes(value) ? spelt.filter((span) => !isRecased(span)) : spelt;
     const alone = isCommon(value) ? all.filter((span) => standsAlone(text, span)) : all;
     return (alone.length === 0 && mayBeJoined ? all : alone).map((span: Span) => ({ ...span, variable }));
   });

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeOperation } from "../../../src/gate/operation";
 import { planRun } from "../../../src/project/plan/run-plan";
@@ -19,17 +20,17 @@ const params = {
   group: { open: "plain", shut: "${env:SALT}" },
 };
 
-function projectOf(entry) {
+function projectOf(entry, more = {}) {
   const config = {
     connections: { db: { type: "sqlite", path: "data.db" } },
     params,
     tables: [{ table: "t", ...entry }],
   };
-  return loadProject(scratch({ ".tollkeeper.json": config }), { env, trusted: true });
+  return loadProject(scratch({ ".tollkeeper.json": config }), { env: { ...env, ...more }, trusted: true });
 }
 
-function shown(entry) {
-  const { write, checks, masks, sqlName } = planRun(projectOf(entry), { context: { n: "7" } }).stages[0][0];
+function shown(entry, more = {}) {
+  const { write, checks, masks, sqlName } = planRun(projectOf(entry, more), { context: { n: "7" } }).stages[0][0];
   return [
     ...(write ? [masks.sql(describeOperation(write.operation, sqlName), write.taskId)] : []),
     ...checks.map(({ check, taskId }) => masks.sql(check.sql(sqlName), taskId)),
@@ -102,4 +103,28 @@ test("a problem and a refusal do not repeat a value", () => {
   const project = projectOf({ sql: "INSERT INTO t SELECT '{{ macros.ds_add(params.salt, 1) }}'" });
   expect(() => planRun(project, {})).toThrow("***");
   expect(JSON.stringify(project.problems())).not.toContain("salt\\");
+});
+
+test("any value is shown as its reference, and the SQL around it stays", () => {
+  const piece = fc.constantFrom(..."a 1 7 t SELECT ' \" \\ % ; -- é İ {table} $& 😀".split(" "), " ", "\n");
+  const value = fc
+    .array(piece, { minLength: 1, maxLength: 8 })
+    .map((pieces) => pieces.join("").trim())
+    .filter(Boolean);
+  const list = (text) => `SELECT 1, 'a', '${text}' AS a, 7, 't' FROM s`;
+  const sql = `INSERT INTO t ${list(`{{ params.salt | replace("'", "''") }}`)}`;
+  const entry = {
+    sql,
+    sources: [],
+    dq_checks: [{ name: "c", sql: `SELECT * FROM {table} WHERE a = '{{ params.salt | replace("'", "''") }}'` }],
+  };
+  fc.assert(
+    fc.property(value, (SALT) => {
+      expect(shown(entry, { SALT }).map((text) => text.replace(/\n?;$/, ""))).toEqual([
+        `INSERT INTO t ${list("${env:SALT}")}`,
+        "SELECT * FROM t WHERE a = '${env:SALT}'",
+      ]);
+    }),
+    { seed: 1, numRuns: 60 },
+  );
 });
