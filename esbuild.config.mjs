@@ -22,11 +22,10 @@ const PAGES = { "webview/graph": "webview/graph/main.ts", "webview/results": "we
 
 /** Each of these gets a file of its own, so that only a user who needs it pays for parsing it. */
 const LOADED_ON_FIRST_USE =
-  /^(better-sqlite3|pg|mysql2|hive-driver|snowflake-sdk|undici|minijinja-js|node-sql-parser\/build\/\w+)$/;
+  /^(better-sqlite3|pg|mysql2|hive-driver|snowflake-sdk|undici|luxon|node-sql-parser\/build\/\w+)$/;
 
 const ASSETS = {
   "node_modules/better-sqlite3/prebuilds": "prebuilds",
-  "node_modules/minijinja-js/dist/node/minijinja_js_bg.wasm": "dist/minijinja_js_bg.wasm",
   "node_modules/@vscode/codicons/dist/codicon.css": "dist/webview/codicon.css",
   "node_modules/@vscode/codicons/dist/codicon.ttf": "dist/webview/codicon.ttf",
 };

@@ -1,13 +1,17 @@
-import { DAY_MS, parseTime } from "./time";
-import { DATE_FORMATS, DateTime, dateTimeOf, parseDateTime } from "./values/dates";
-import { Period } from "./values/period";
-import { asNumber, asText, bind, PythonObject, withParameters } from "./values/value";
-import type { Arguments, Dict, Value } from "./values/value";
+import { airflowDate, DATE_FORMATS, parsedDate, type DateValue } from "./dates/date-value";
+import { DAY } from "./dates/duration";
+import { parseTime } from "./time";
+import { entryOf, type Value } from "./values/value";
 
 /** The names that give the run's logical date, from the most exact. */
 const LOGICAL_DATE = ["logical_date", "execution_date", "ts", "data_interval_start", "ds"];
 const DATE_OBJECTS = ["logical_date", "execution_date", "data_interval_start"];
 const NEIGHBOURS = { yesterday_ds: -1, tomorrow_ds: 1, prev_ds: -1, next_ds: 1 };
+
+export interface DateVariables {
+  has(name: string): boolean;
+  get(name: string): Value | undefined;
+}
 
 export function hasLogicalDate(pairs: Readonly<Record<string, unknown>>): boolean {
   return LOGICAL_DATE.some((name) => Object.hasOwn(pairs, name));
@@ -17,29 +21,27 @@ export function isDateObject(name: string): boolean {
   return DATE_OBJECTS.includes(name) || name === "data_interval_end";
 }
 
-/** Airflow's date variables, as far as these pairs tell them. */
-export function dateVariables(pairs: Readonly<Record<string, unknown>>): Dict {
-  const given = (name: string): DateTime | undefined => {
-    const time = typeof pairs[name] === "string" ? parseTime(pairs[name]) : undefined;
-    return time && new DateTime(time);
-  };
-  const variables: Dict = new Map();
-  const origin = LOGICAL_DATE.find(given);
-  if (origin !== undefined) {
-    const logical = given(origin)!;
-    const later = (days: number): DateTime => logical.plus(new Period(days * DAY_MS));
+/** Airflow's date variables, as far as these pairs tell them. Each is worked out only when it is asked for. */
+export function dateVariables(pairs: Readonly<Record<string, unknown>>): DateVariables {
+  const isGiven = (name: string): boolean => typeof pairs[name] === "string" && parseTime(pairs[name]) !== undefined;
+  const origin = LOGICAL_DATE.find(isGiven);
+  const dateAt = (name: string, days = 0): DateValue =>
+    airflowDate(parsedDate(pairs[name] as string).clock.after(BigInt(days) * DAY));
+
+  function recipeFor(name: string): (() => Value) | undefined {
+    if (isDateObject(name) && isGiven(name)) return () => dateAt(name);
+    if (origin === undefined) return undefined;
+    if (DATE_OBJECTS.includes(name)) return () => dateAt(origin);
+    const format = entryOf(DATE_FORMATS, name);
+    if (format) return () => format(dateAt(origin));
     // A `ds` alone means a daily run. After a `ts`, the next run could be at any time.
-    const isDaily = origin === "ds";
-    for (const name of DATE_OBJECTS) variables.set(name, given(name) ?? logical);
-    for (const [name, format] of Object.entries(DATE_FORMATS)) variables.set(name, format(logical));
-    for (const [name, days] of Object.entries(NEIGHBOURS)) {
-      if (!isDaily && /^(prev|next)/.test(name)) continue;
-      variables.set(name, later(days).format("%Y-%m-%d")).set(`${name}_nodash`, later(days).format("%Y%m%d"));
-    }
-    if (isDaily) variables.set("data_interval_end", later(1));
+    if (origin !== "ds" && /^(prev|next|data_interval_end)/.test(name)) return undefined;
+    if (name === "data_interval_end") return () => dateAt(origin, 1);
+    const days = entryOf(NEIGHBOURS, name.replace(/_nodash$/, ""));
+    return days ? () => DATE_FORMATS[name.endsWith("_nodash") ? "ds_nodash" : "ds"]!(dateAt(origin, days)) : undefined;
   }
-  const end = given("data_interval_end");
-  return end ? variables.set("data_interval_end", end) : variables;
+
+  return { has: (name) => recipeFor(name) !== undefined, get: (name) => recipeFor(name)?.() };
 }
 
 /** What to pass so that this variable is defined, if it is one of Airflow's. */
@@ -57,58 +59,4 @@ export function pairDefining(variable: string): string | undefined {
 function followsFromDs(variable: string): boolean {
   const base = variable.replace(/_nodash$/, "");
   return isDateObject(variable) || Object.hasOwn(DATE_FORMATS, variable) || Object.hasOwn(NEIGHBOURS, base);
-}
-
-/** `macros.datetime`, which is both called and asked for members. */
-class DateTimeClass extends PythonObject {
-  override call(given: Arguments): Value {
-    const fields = bind(["year", "month", "day", "hour", "minute", "second"], given);
-    return DateTime.of(
-      fields.map((field, index) => asNumber(index < 3 ? field : (field ?? 0))),
-      "naive",
-    );
-  }
-
-  member(name: string): Value | undefined {
-    switch (name) {
-      case "strptime":
-        return withParameters(["text", "format"], ([text, format]) => parseDateTime(asText(text), asText(format)));
-      case "strftime":
-        return withParameters(["date", "format"], ([date, format]) => dateTimeOf(date).format(asText(format)));
-      case "fromisoformat":
-        return withParameters(["text"], ([text]) => parsedDate(text));
-      case "now":
-      case "utcnow":
-      case "today":
-        return withParameters([], () => new DateTime({ epochMs: Date.now(), offsetMinutes: 0 }, "naive"));
-    }
-  }
-
-  toString(): string {
-    return "datetime";
-  }
-}
-
-function parsedDate(text: Value | undefined): DateTime {
-  return new DateTime(dateTimeOf(text).time, /[T ].*[-+Z]/.test(asText(text)) ? "zoned" : "naive");
-}
-
-export function airflowMacros(): Dict {
-  const dict = (members: Record<string, Value>): Dict => new Map(Object.entries(members));
-  return dict({
-    ds_add: withParameters(["ds", "days"], ([ds, days]) =>
-      dateTimeOf(ds)
-        .plus(new Period(asNumber(days) * DAY_MS))
-        .format("%Y-%m-%d"),
-    ),
-    ds_format: withParameters(["ds", "input_format", "output_format"], ([ds, input, output]) =>
-      parseDateTime(asText(ds), asText(input)).format(asText(output)),
-    ),
-    datetime: new DateTimeClass(),
-    timedelta: (given) => Period.of(given, ["days", "seconds", "milliseconds", "minutes", "hours", "weeks"]),
-    dateutil: dict({
-      relativedelta: dict({ relativedelta: (given) => Period.of(given) }),
-      parser: dict({ parse: withParameters(["timestr"], ([text]) => parsedDate(text)) }),
-    }),
-  });
 }

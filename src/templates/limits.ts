@@ -8,6 +8,7 @@ export const MAX_NESTING = 100;
 /** Of all that is being evaluated at once, across macro calls and includes. */
 const MAX_DEPTH = 400;
 const MAX_DATE_FORMAT = 200;
+const MAX_DIGITS = 1000;
 /** Renderings of one text, to reach every branch of its unknown conditions. */
 export const MAX_VARIANTS = 64;
 
@@ -16,6 +17,8 @@ export const MAX_SYNTAX_ERRORS = 100;
 
 export const STEPS_PER_ERROR = 200;
 export const STEPS_PER_DATE = 40;
+/** Each look at the rules of a named zone is slow, and one method takes several. */
+export const STEPS_PER_ZONE = 400;
 /** Handling this many characters counts as one step. */
 const CHARACTERS_PER_STEP = 64;
 
@@ -54,6 +57,10 @@ export function createBudget(sourceLength: number): Budget {
 
 export function checkValueSize(size: number): void {
   if (size > MAX_SIZE) throw overLimit(MAX_SIZE, "characters in one value");
+}
+
+export function checkDigits(count: number): void {
+  if (count > MAX_DIGITS) throw overLimit(MAX_DIGITS, "digits in a number");
 }
 
 export function checkFormatLength(format: string): void {

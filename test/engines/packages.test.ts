@@ -11,7 +11,7 @@ import { fromConda, runToEnd, serverDirectory } from "../support/servers/process
 
 const repository = path.join(import.meta.dirname, "../..");
 const PLATFORMS = ["darwin", "linux", "linuxmusl", "win32"].flatMap((os) => [`${os}-arm64`, `${os}-x64`]);
-const BUILT = /^dist\/(webview\/)?[\w.-]+\.(js|css|ttf|wasm|schema\.json)$|^dist\/THIRD-PARTY-NOTICES\.txt$/;
+const BUILT = /^dist\/(webview\/)?[\w.-]+\.(js|css|ttf|schema\.json)$|^dist\/THIRD-PARTY-NOTICES\.txt$/;
 const TYPES = /^dist\/types\/.*\.d\.ts$/;
 
 /** Git ignores it, as it does what a run leaves in the example. */

@@ -231,7 +231,7 @@ describe("Airflow's dates", () => {
   test("a ts gives the day and keeps its zone, but says nothing of the interval's end", () => {
     const context = { ts: "2026-03-01T23:30:00-05:00" };
     expect(render("{{ ds }} {{ ts_nodash_with_tz }} {{ logical_date.hour }}", { context })).toBe(
-      "2026-03-01 20260301T233000-0500 23",
+      "2026-03-01 20260301T2330000500 23",
     );
     expect(failure("{{ data_interval_end }}", { context }).message).toMatch(/--ctx data_interval_end=/);
   });

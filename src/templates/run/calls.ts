@@ -2,7 +2,7 @@ import type { Span } from "../../model/text";
 import { Fault } from "../error";
 import type { Expression, ExpressionOf } from "../syntax/tree";
 import { bind, PythonObject, Unknown, type Callable, type Value } from "../values/value";
-import { evaluate } from "./evaluate";
+import { evaluate, evaluateCallee } from "./evaluate";
 import { textAt } from "./faults";
 import { argumentsOf, unknownAmong, unknownArgument } from "./operands";
 import { innerScope, type Scope } from "./run";
@@ -13,7 +13,7 @@ const LONGEST_QUOTED_CALL = 80;
 
 export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"call">, scope: Scope): Value {
   const { budget } = scope.run;
-  const value = evaluate(target, scope);
+  const value = evaluateCallee(target, scope);
   const missing = unknownAmong([value], [target], scope);
   if (missing) return target.kind === "name" ? undefinedCall(textAt(target.span, scope), span, scope) : missing;
   const callee = value instanceof PythonObject ? value.call?.bind(value) : value;
@@ -24,6 +24,8 @@ export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"ca
   budget.spend(STEPS_PER_CALL);
   const result = callee(given, budget);
   if (typeof result === "string") budget.allocate(result.length);
+  // A joiner or cycler gives back what it was given earlier.
+  if (given.positional.length === 0) scope.run.trace.local(result);
   return result;
 }
 

@@ -3,7 +3,10 @@ import type { Span } from "../../model/text";
 import { folded, isCommon, occurrences, spellingsOf, standsAlone } from "../../secrets/spellings";
 import type { Output } from "../source-map";
 import type { Expression } from "../syntax/tree";
-import { PythonObject, WholeFloat, type Value } from "../values/value";
+import { floatText } from "../values/decimals";
+import { Namespace } from "../values/globals";
+import { integerOf, numberOf, PythonObject, type Value } from "../values/value";
+import { Loop } from "./loop";
 
 /** The value of a variable of the environment, or a text that was made from it. */
 interface Part {
@@ -12,7 +15,7 @@ interface Part {
 }
 
 /** These make a new value. All others hand on one that exists. */
-const COMPUTING: readonly Expression["kind"][] = ["call", "filter", "binary", "slice"];
+const COMPUTING: readonly Expression["kind"][] = ["call", "filter", "binary", "signed", "slice"];
 /** A value that is made from more counts as one. */
 const MOST_PARTS = 20;
 
@@ -154,9 +157,9 @@ function itemsIn(value: Value): Set<Value> {
 }
 
 function textOf(value: Value): string | undefined {
-  if (value instanceof WholeFloat) return `${value.value}.0`;
-  if (value instanceof PythonObject) return value.toString();
-  return typeof value === "string" || typeof value === "number" || typeof value === "bigint"
-    ? String(value)
-    : undefined;
+  if (value instanceof Namespace || value instanceof Loop) return undefined;
+  if (value instanceof PythonObject) return value.text?.() ?? value.description;
+  if (typeof value === "string") return value;
+  const number = typeof value === "boolean" ? undefined : numberOf(value);
+  return number === undefined ? undefined : String(integerOf(value) ?? floatText(number));
 }

@@ -2,10 +2,12 @@ import { hintFor } from "../airflow";
 import { Fault } from "../error";
 import { STEPS_PER_ERROR } from "../limits";
 import type { Expression, ExpressionOf } from "../syntax/tree";
-import { dictMethod, memberOf } from "../values/members";
-import { compute } from "../values/minijinja";
+import { dictMethod, setValue } from "../values/dicts";
+import { sliceOf } from "../values/lists";
+import { memberOf } from "../values/members";
+import { signed } from "../values/operators";
 import { print } from "../values/print";
-import { asNumber, isTruthy, Tuple, Unknown, withParameters, type Value } from "../values/value";
+import { BLANK, isTruthy, PythonObject, Tuple, Unknown, withParameters, type Dict, type Value } from "../values/value";
 import { evaluateCall, macroOf } from "./calls";
 import { isSurvivable, placed, textAt, undefinedError } from "./faults";
 import { Setting } from "./names";
@@ -14,13 +16,7 @@ import { evaluateBinary, evaluateFilter, evaluateTest } from "./operations";
 import { localNamed, type Scope } from "./run";
 
 export function evaluate(expression: Expression, scope: Scope): Value {
-  const { names, trace } = scope.run;
-  return guarded(expression, scope, () =>
-    trace.expression(expression, () => {
-      const value = lookUp(expression, scope);
-      return value instanceof Setting ? names.valueOf(value) : value;
-    }),
-  );
+  return evaluateBy(lookUp, expression, scope);
 }
 
 /** Evaluates a condition. In a sketch, one that is unknown goes the way that this rendering has chosen. */
@@ -73,7 +69,7 @@ function lookUp(expression: Expression, scope: Scope): Value | Setting {
       return expression.kind === "tuple" ? Tuple.from(items) : items;
     }
     case "dict":
-      return new Map(expression.entries.map(([key, item]) => [keyOf(key, scope), element(item, scope)]));
+      return evaluateDict(expression, scope);
     case "member":
       return lookUpMember(expression, scope);
     case "slice":
@@ -86,11 +82,13 @@ function lookUp(expression: Expression, scope: Scope): Value | Setting {
       return evaluateTest(expression, scope);
     case "not":
       return whenKnown([expression.operand], scope, ([operand]) => !isTruthy(operand!));
+    case "signed":
+      return whenKnown([expression.operand], scope, ([operand]) => signed(expression.sign, operand!, run.budget));
     case "binary":
       return evaluateBinary(expression, scope);
     case "conditional": {
       const chosen = holds(expression.condition, scope) ? expression.then : expression.otherwise;
-      return chosen ? evaluate(chosen, scope) : "";
+      return chosen ? evaluate(chosen, scope) : BLANK;
     }
     case "block":
       return run.capture(expression.body, scope);
@@ -116,20 +114,49 @@ function element(expression: Expression, scope: Scope): Value {
   return value;
 }
 
-function keyOf(key: Expression, scope: Scope): string {
-  return printed(evaluate(key, scope), key, scope);
+function evaluateDict({ entries }: ExpressionOf<"dict">, scope: Scope): Dict {
+  const dict: Dict = new Map();
+  for (const [key, item] of entries) {
+    const name = evaluate(key, scope);
+    setValue(dict, name instanceof Unknown ? printed(name, key, scope) : name, element(item, scope));
+  }
+  return dict;
 }
 
-function lookUpMember({ target, key, span }: ExpressionOf<"member">, scope: Scope): Value | Setting {
+/** What is called is a dictionary's method even where it has a key of that name, as in `params.items()`. */
+export function evaluateCallee(callee: Expression, scope: Scope): Value {
+  if (callee.kind !== "member") return evaluate(callee, scope);
+  return evaluateBy(() => lookUpMember(callee, scope, true), callee, scope);
+}
+
+function evaluateBy(find: typeof lookUp, expression: Expression, scope: Scope): Value {
+  return guarded(expression, scope, () =>
+    scope.run.trace.expression(expression, () => valueOf(find(expression, scope), scope)),
+  );
+}
+
+function valueOf(found: Value | Setting, { run }: Scope): Value {
+  return found instanceof Setting ? run.names.valueOf(found) : found;
+}
+
+function lookUpMember({ target, key, span }: ExpressionOf<"member">, scope: Scope, isCalled = false): Value | Setting {
   const { budget, names } = scope.run;
-  const owner = budget.nested(() => lookUp(target, scope));
+  const isPath = target.kind === "name" || target.kind === "member";
+  const owner = isPath ? budget.nested(() => lookUp(target, scope)) : evaluate(target, scope);
   const path = textAt(span, scope);
   if (owner instanceof Unknown) return missingMember(owner, path);
   return whenKnown([key], scope, ([name = null]) => {
-    if (owner instanceof Setting && owner.isObject)
-      return definedOr(settingMember(owner, print(name, budget), scope), path);
-    const value = owner instanceof Setting ? names.valueOf(owner) : owner;
-    return unknownAmong([value], [target], scope) ?? definedOr(memberOf(value, name, budget), path);
+    if (owner instanceof Setting && owner.isObject && !names.isConverted(owner)) {
+      if (typeof name !== "string") return new Unknown([path], "absent");
+      const method = (): Value | undefined => settingMethod(owner, name, scope);
+      return definedOr(isCalled ? (method() ?? owner.child(name)) : (owner.child(name) ?? method()), path);
+    }
+    const value = valueOf(owner, scope);
+    const method = isCalled && value instanceof Map && typeof name === "string" ? dictMethod(value, name) : undefined;
+    const found = unknownAmong([value], [target], scope) ?? method ?? memberOf(value, name, budget);
+    // The trace does not look inside an object, such as a namespace.
+    if (value instanceof PythonObject && found !== undefined) scope.run.trace.local(found);
+    return definedOr(found, path);
   });
 }
 
@@ -139,20 +166,15 @@ function missingMember(owner: Unknown, path: string): Unknown {
   return isNamedInFull ? new Unknown([path], owner.state) : owner;
 }
 
-function settingMember(setting: Setting, name: string, { run: { names, budget } }: Scope): Value | Setting | undefined {
-  const child = setting.child(name);
-  if (child) return child;
-  if (name !== "get") return dictMethod(new Map(), name) && memberOf(names.valueOf(setting), name, budget);
+function settingMethod(setting: Setting, name: string, { run: { names } }: Scope): Value | undefined {
+  if (name !== "get") return dictMethod(new Map(), name) && dictMethod(names.valueOf(setting) as Dict, name);
   return withParameters(["key", "default"], ([key = null, fallback = null]) => {
-    const found = setting.child(print(key, budget));
+    const found = typeof key === "string" && setting.child(key);
     return found ? names.valueOf(found) : fallback;
   });
 }
 
 function evaluateSlice({ target, bounds }: ExpressionOf<"slice">, scope: Scope): Value {
   const given = bounds.map((bound): Expression => bound ?? { kind: "literal", value: null, span: target.span });
-  return whenKnown([target, ...given], scope, ([subject, ...limits]) => {
-    const range = limits.map((limit) => (limit === null ? "" : Math.trunc(asNumber(limit)))).join(":");
-    return compute(scope.run.budget, (pass) => `${pass(subject!)}[${range}]`);
-  });
+  return whenKnown([target, ...given], scope, ([subject, ...limits]) => sliceOf(subject!, limits, scope.run.budget));
 }

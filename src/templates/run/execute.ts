@@ -4,9 +4,11 @@ import { STEPS_PER_ERROR } from "../limits";
 import type { Output } from "../source-map";
 import type { Template } from "../syntax/parse";
 import type { Expression, Node, NodeOf } from "../syntax/tree";
-import { asText, itemsOf, Unknown, type Dict, type Value } from "../values/value";
+import { Namespace } from "../values/globals";
+import { asText, itemsOf, Unknown, type Value } from "../values/value";
 import { evaluate, holds, printed } from "./evaluate";
 import { isSurvivable, placed, textAt, undefinedError } from "./faults";
+import { Loop } from "./loop";
 import { whenKnown } from "./operands";
 import { innerScope, type Scope } from "./run";
 
@@ -99,29 +101,14 @@ function executeLoop(node: NodeOf<"for">, scope: Scope, output: Output): void {
     node.otherwise.length === 0 || holds(node.items, scope) ? [new Unknown(unknown.variables, "derived")] : [];
   const all = list instanceof Unknown ? guessed(list) : itemsOf(list);
   budget.spend(all.length / 8);
-  const items = all.filter((item) => !node.filter || holds(node.filter, scopeFor(item)));
-  if (items.length === 0) execute(node.otherwise, innerScope(scope), output);
-  for (const [index, item] of items.entries()) {
+  const loop = new Loop(all, (item) => !node.filter || holds(node.filter, scopeFor(item)));
+  let item = loop.next();
+  if (item === undefined) execute(node.otherwise, innerScope(scope), output);
+  for (; item !== undefined; item = loop.next()) {
     const inner = scopeFor(item);
-    inner.locals.set("loop", loopVariable(items, index));
+    inner.locals.set("loop", loop);
     execute(node.body, inner, output);
   }
-}
-
-function loopVariable(items: readonly Value[], index: number): Dict {
-  const { length } = items;
-  const loop: Dict = new Map<string, Value>([
-    ["index", index + 1],
-    ["index0", index],
-    ["revindex", length - index],
-    ["revindex0", length - index - 1],
-    ["first", index === 0],
-    ["last", index === length - 1],
-    ["length", length],
-    ["cycle", ({ positional }) => positional[index % positional.length] ?? null],
-  ]);
-  if (index > 0) loop.set("previtem", items[index - 1] ?? null);
-  return index < length - 1 ? loop.set("nextitem", items[index + 1] ?? null) : loop;
 }
 
 function assign(target: Expression, value: Value, scope: Scope): void {
@@ -134,8 +121,9 @@ function assign(target: Expression, value: Value, scope: Scope): void {
     }
     for (const [index, name] of target.items.entries()) assign(name, items[index] ?? null, scope);
   } else {
-    const namespace = target.kind === "member" ? evaluate(target.target, scope) : undefined;
-    if (namespace instanceof Unknown && scope.run.guesswork) return;
+    const owner = target.kind === "member" ? evaluate(target.target, scope) : undefined;
+    if (owner instanceof Unknown && scope.run.guesswork) return;
+    const namespace = owner instanceof Namespace ? owner.members : owner;
     if (target.kind !== "member" || !(namespace instanceof Map)) {
       throw new Fault("Only a name, or a member of a namespace, can be set.");
     }
@@ -149,7 +137,7 @@ function executeImport({ path, names }: NodeOf<"import">, scope: Scope, output: 
   const module = innerScope(scope, template);
   execute(template.body, module, output.aside());
   for (const [name, alias] of names) {
-    const value = name === undefined ? module.locals : module.locals.get(name);
+    const value = name === undefined ? new Namespace(module.locals) : module.locals.get(name);
     if (value === undefined) throw new Fault(`${template.file} does not define "${name}".`, "include");
     scope.locals.set(alias, value);
   }

@@ -1,8 +1,7 @@
 import type { Span } from "../../model/text";
 import { hintFor } from "../airflow";
 import { Fault, TemplateError } from "../error";
-import { undefinedFault } from "../values/print";
-import type { Unknown } from "../values/value";
+import { undefinedFault, type Unknown } from "../values/value";
 import type { Scope } from "./run";
 
 /** Gives a fault its place. Any other error stays as it is. */

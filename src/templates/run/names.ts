@@ -1,11 +1,13 @@
 import { ExactNumber } from "../../model/config-values";
 import { messageOf } from "../../model/refusal";
-import { airflowMacros, dateVariables, hasLogicalDate, isDateObject } from "../airflow";
+import { dateVariables, hasLogicalDate, isDateObject, type DateVariables } from "../airflow";
+import { Clock } from "../dates/clock";
+import { airflowDate, DateValue } from "../dates/date-value";
+import { airflowMacros } from "../dates/macros";
 import { Fault } from "../error";
 import type { Budget } from "../limits";
-import { DateTime } from "../values/dates";
 import { GLOBALS } from "../values/globals";
-import { float, integer, Unknown, type Dict, type Value } from "../values/value";
+import { float, integer, Unknown, type Value } from "../values/value";
 import { isGroup, type TemplateVariables } from "../variables";
 import type { EnvTrace } from "./env-trace";
 
@@ -32,6 +34,8 @@ export interface Names {
   /** `${name}` */
   parameter(name: string): Value | Setting | undefined;
   valueOf(setting: Setting): Value;
+  /** From then on its value counts, which the template may have changed with `update`. */
+  isConverted(setting: Setting): boolean;
 }
 
 export interface NameOptions {
@@ -49,7 +53,7 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
   const isDatedByRun = hasLogicalDate(given.context);
   const converting = new Set<string>();
   const converted = new Map<string, Value>();
-  let dates: Dict | undefined;
+  let dates: DateVariables | undefined;
   let macros: Value | undefined;
 
   const variable: Names["variable"] = (name) => {
@@ -59,7 +63,7 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
     if (context.has(name) && !isDateObject(name)) return context.get(name);
     dates ??= dateVariables(isDatedByRun ? given.context : { ...given.variables, ...given.context });
     const date = dates.get(name);
-    if (date instanceof DateTime) return date;
+    if (date instanceof DateValue) return date;
     if (context.has(name)) return context.get(name);
     return (isDatedByRun ? date : undefined) ?? variables.child(name) ?? date ?? GLOBALS.get(name);
   };
@@ -103,16 +107,18 @@ export function createNames(given: TemplateVariables, options: NameOptions): Nam
   const convert = ({ json, path }: Setting): Value => {
     const inner = (item: unknown, key: string | number): Value => valueOf(new Setting(item, `${path}.${key}`));
     if (typeof json === "string") return textValue(json, path, given.resolve, options);
-    if (typeof json === "number" || typeof json === "bigint" || typeof json === "boolean") return json;
+    if (typeof json === "boolean") return json;
+    if (typeof json === "bigint") return integer(json);
+    if (typeof json === "number") return Number.isSafeInteger(json) ? json + 0 : float(json);
     if (json instanceof ExactNumber)
       return json.isInteger ? integer(BigInt(json.written)) : float(Number(json.written));
-    if (json instanceof Date) return new DateTime({ epochMs: json.getTime(), offsetMinutes: 0 });
+    if (json instanceof Date) return airflowDate(Clock.at(BigInt(json.getTime()) * 1000n));
     if (Array.isArray(json)) return json.map(inner);
     if (typeof json !== "object" || json === null) return null;
     return new Map(Object.entries(json).map(([key, item]) => [key, inner(item, key)]));
   };
 
-  return { variable, parameter, valueOf };
+  return { variable, parameter, valueOf, isConverted: ({ path }) => converted.has(path) };
 }
 
 /** The environment is filled in last, so that a secret is never read as a template. */

@@ -1,13 +1,17 @@
-import type { ExpressionOf } from "../syntax/tree";
-import { applyFilter, applyTest } from "../values/filters";
+import { Fault } from "../error";
+import { applyFilter, isDefault } from "../filters/apply";
+import { applyTest } from "../filters/tests";
+import type { Expression, ExpressionOf } from "../syntax/tree";
 import { operate } from "../values/operators";
-import { bind, isTruthy, Unknown, type Arguments, type Value } from "../values/value";
+import { BLANK, isTruthy, itemsOf, Unknown, type Value } from "../values/value";
 import { evaluate, printed } from "./evaluate";
 import { argumentsOf, unknownAmong, unknownArgument } from "./operands";
 import type { Scope } from "./run";
 
 /** Filters that leave a hole in their text as it is, so that the SQL around it is not lost. */
 const KEEP_HOLES = ["trim", "indent", "safe", "string"];
+const HTML_FILTERS = ["tojson", "safe", "e", "escape"];
+const KEEP_HTML = ["upper", "lower", "capitalize", "trim", "indent", "center", "string", "default", "d"];
 
 type Application = ExpressionOf<"filter" | "test">;
 
@@ -20,6 +24,13 @@ export function evaluateBinary({ operator, left, right }: ExpressionOf<"binary">
   }
   const other = evaluate(right, scope);
   const unknown = unknownAmong([one, other], [left, right], scope);
+  const needsEscape = (value: Value): boolean => typeof value === "string" && /[&<>'"]/.test(value);
+  if (
+    operator === "+" &&
+    ((needsEscape(one) && isHtml(right) && !isHtml(left)) || (needsEscape(other) && !isHtml(right) && isHtml(left)))
+  ) {
+    throw new Fault(`Jinja escapes for HTML what "+" joins to the result of ${HTML_FILTERS.join(", ")}. Join with ~.`);
+  }
   if (!unknown) return operate(operator, one, other, budget);
   const isJoining = operator === "~" || (operator === "+" && [one, other].some((value) => typeof value === "string"));
   return isJoining ? operate("~", printed(one, left, scope), printed(other, right, scope), budget) : unknown;
@@ -28,26 +39,31 @@ export function evaluateBinary({ operator, left, right }: ExpressionOf<"binary">
 export function evaluateFilter({ name, target, arguments: list }: Application, scope: Scope): Value {
   const subject = evaluate(target, scope);
   const given = argumentsOf(list, scope);
-  if (name === "default" || name === "d") return withDefault(subject, given, scope);
+  if (isDefault(name)) {
+    if (subject instanceof Unknown && subject.state === "unset") scope.run.assumptions++;
+    return applyFilter(name, subject, given, scope.run.budget);
+  }
   const keepsHoles = KEEP_HOLES.includes(name) && typeof subject === "string";
   const unknown = unknownAmong(keepsHoles ? [] : [subject], [target], scope) ?? unknownArgument(given, list, scope);
   if (unknown) return unknown;
+  if ((name === "e" || name === "escape") && isHtml(target)) return subject;
   const withHoles = (item: Value): Value => (item instanceof Unknown ? printed(item, target, scope) : item);
   const isJoining = name === "join" && Array.isArray(subject);
-  return applyFilter(name, isJoining ? subject.map(withHoles) : subject, given, scope.run.budget);
+  return applyFilter(name, isJoining ? itemsOf(subject).map(withHoles) : subject, given, scope.run.budget);
 }
 
-function withDefault(subject: Value, given: Arguments, { run }: Scope): Value {
-  const [fallback = "", whenFalse = false] = bind(["default_value", "boolean"], given);
-  if (!(subject instanceof Unknown)) return isTruthy(whenFalse) && !isTruthy(subject) ? fallback : subject;
-  if (subject.state === "unset") run.assumptions++;
-  return subject.state === "derived" ? subject : fallback;
+/** Jinja marks the text of these filters as HTML, and then escapes what `+` joins to it. */
+function isHtml(expression: Expression): boolean {
+  if (expression.kind === "filter" && HTML_FILTERS.includes(expression.name)) return true;
+  if (expression.kind === "binary")
+    return expression.operator === "+" && (isHtml(expression.right) || isHtml(expression.left));
+  return expression.kind === "filter" && KEEP_HTML.includes(expression.name) && isHtml(expression.target);
 }
 
 export function evaluateTest({ name, target, arguments: list }: Application, scope: Scope): Value {
   const subject = evaluate(target, scope);
   if (name === "defined" || name === "undefined") {
-    if (!(subject instanceof Unknown)) return name === "defined";
+    if (!(subject instanceof Unknown)) return (subject !== BLANK) === (name === "defined");
     const isSure = subject.state === "absent" || (subject.state === "unset" && !scope.run.guesswork);
     if (isSure) return name === "undefined";
   }

@@ -1,11 +1,12 @@
+import { checkDigits } from "../limits";
 import { float, integer, type Value } from "../values/value";
+import { unescaped } from "./escapes";
 import type { Tokens } from "./tokens";
 import type { ArgumentList, Expression, ExpressionShape } from "./tree";
 
 const CONSTANTS = new Map<string, Value>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
 );
-const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
 const COMPARISONS = ["==", "!=", "<", "<=", ">", ">=", "in"];
 /** From the loosest to the tightest. */
 const ARITHMETIC = [["+", "-"], ["~"], ["*", "/", "//", "%"], ["**"]];
@@ -72,9 +73,8 @@ function parseArithmetic(tokens: Tokens, level: number): Expression {
 function parseSigned(tokens: Tokens): Expression {
   if (!tokens.at("-", "+")) return parsePostfix(tokens);
   const sign = tokens.take();
-  const left: Expression = { kind: "literal", value: 0, span: tokens.since(sign.start) };
-  const right = tokens.nested(() => parseSigned(tokens));
-  return extending(tokens, left, { kind: "binary", operator: sign.text, left, right });
+  const operand = tokens.nested(() => parseSigned(tokens));
+  return { kind: "signed", sign: sign.text, operand, span: tokens.since(sign.start) };
 }
 
 export function parseFilters(tokens: Tokens, subject: Expression): Expression {
@@ -139,6 +139,7 @@ function parsePrimary(tokens: Tokens): ExpressionShape {
   if (kind === "string") return { kind: "literal", value: parseStrings(tokens) };
   if (kind === "number") {
     const digits = tokens.take().text.replaceAll("_", "");
+    checkDigits(digits.length);
     return { kind: "literal", value: /[.e]/i.test(digits) ? float(Number(digits)) : integer(BigInt(digits)) };
   }
   if (kind === "name") {
@@ -163,13 +164,11 @@ function parseEntry(tokens: Tokens): [Expression, Expression] {
   return [key, parseExpression(tokens)];
 }
 
-/** Strings side by side are one. An unknown escape, such as a regex's `\d`, keeps its backslash. */
+/** Strings side by side are one. */
 function parseStrings(tokens: Tokens): string {
   let text = "";
-  while (tokens.next.kind === "string") text += tokens.take().text.slice(1, -1);
-  return text.replace(/\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)/g, (escape, code: string) =>
-    code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? escape),
-  );
+  while (tokens.next.kind === "string") text += unescaped(tokens.take().text.slice(1, -1));
+  return text;
 }
 
 function negatedIf(negated: boolean, operand: Expression): Expression {

@@ -22,6 +22,7 @@ export type ExpressionShape =
       readonly name: string;
       readonly arguments: ArgumentList;
     }
+  | { readonly kind: "signed"; readonly sign: string; readonly operand: Expression }
   | { readonly kind: "not"; readonly operand: Expression }
   | { readonly kind: "binary"; readonly operator: string; readonly left: Expression; readonly right: Expression }
   | {

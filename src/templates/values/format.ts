@@ -1,40 +1,77 @@
 import { Fault } from "../error";
 import type { Budget } from "../limits";
-import { joined, print } from "./print";
-import { asNumber, numberOf, type Arguments, type Value } from "./value";
+import { valueAt } from "./dicts";
+import { formatField, type FieldStyle } from "./format-field";
+import { memberOf } from "./members";
+import { joined, print, quoted } from "./print";
+import { asNumber, integer, integerOf, numberOf, PythonObject, Tuple, type Arguments, type Value } from "./value";
 
-const SPECIFICATION = /^(?:(.)?([<>]))?(0)?(\d*)(?:\.(\d\d?))?([sdf]?)$/;
+const PERCENT_FIELD = /^%(?:\(([^()]*)\))?([-+ 0]*)(\d*)(?:\.(\d*))?([srdiuxXofFeEgG])$/;
+const BRACE_FIELD = /^\{([^.[!:]*)((?:\.\w+|\[[^\]]+\])*)(?:!([rs]))?(?::(.*))?\}$/s;
+const SPECIFICATION = /^(?:(.)?([<>^=]))?([-+ ])?(0)?(\d*)([,_])?(?:\.(\d+))?([sdxXobfFeEgG%])?$/su;
 
-/** Python's `"%02d" % hour`. */
-export function percentFormat(pattern: string, values: readonly Value[], budget: Budget): string {
+/** Python's `"%02d" % hour`. `given` is one value, a tuple of them, or a dictionary for `%(name)s`. */
+export function percentFormat(pattern: string, given: Value, budget: Budget): string {
+  const values = given instanceof Tuple ? given : [given];
   let next = 0;
-  return substitute(pattern, /(%%|%-?[\d.]*.?)/, budget, (field) => {
+  const text = substitute(pattern, /(%(?:\([^()]*\))?[-+ #\d.]*.?)/s, budget, (field) => {
     if (field === "%%") return "%";
-    const specification = field.slice(1).replace(/i$/, "d");
-    const align = specification.startsWith("0") ? "" : ">";
-    return formatted(
-      values[next++],
-      specification.replace(/^-?/, (left) => (left ? "<" : align)),
-      budget,
+    const [matched, name, flags = "", width, digits, type = ""] = PERCENT_FIELD.exec(field) ?? [];
+    if (matched === undefined) throw unsupported(field);
+    const value = present(
+      name === undefined ? values[next++] : given instanceof Map ? valueAt(given, name) : undefined,
     );
+    const precision = digits === undefined ? undefined : Number(digits);
+    const style: FieldStyle = { width: Number(width), precision, align: flags.includes("-") ? "<" : ">" };
+    if ("sr".includes(type)) return formatField((type === "s" ? print : quoted)(value, budget), style, budget);
+    const zeros = flags.includes("0") && !flags.includes("-") && { fill: "0", align: "=" };
+    const numeric = { ...style, ...zeros, sign: flags.includes("+") ? "+" : flags.includes(" ") ? " " : "" };
+    if (!"diu".includes(type)) return formatField(value, { ...numeric, type }, budget);
+    const whole = integer(integerOf(value) ?? BigInt(Math.trunc(asNumber(value))));
+    return formatField(whole, { ...numeric, type: "d" }, budget);
   });
+  const takesNames = given instanceof Map || (Array.isArray(given) && !(given instanceof Tuple));
+  if (next < values.length && !takesNames) throw new Fault("The format has fewer fields than there are values.");
+  return text;
 }
 
 /** Python's `"{:02d}".format(hour)`. */
 export function braceFormat(pattern: string, { positional, named }: Arguments, budget: Budget): string {
   let next = 0;
-  return substitute(pattern, /(\{\{|\}\}|\{[^{}]*\})/, budget, (field) => {
+  const fill = (field: string): string => {
     if (field === "{{" || field === "}}") return field[0]!;
-    const [name = "", specification = ""] = field.slice(1, -1).split(":");
-    return formatted(named.get(name) ?? positional[name === "" ? next++ : Number(name)], specification, budget);
-  });
+    const [matched, name = "", path = "", conversion, written = ""] = BRACE_FIELD.exec(field) ?? [];
+    if (matched === undefined) throw unsupported(field);
+    let value = present(/^\d*$/.test(name) ? positional[name === "" ? next++ : Number(name)] : named.get(name));
+    for (const [step] of path.matchAll(/(?<=\.)\w+|(?<=\[)[^\]]+/g)) {
+      value = present(memberOf(value, /^\d+$/.test(step) ? Number(step) : step, budget));
+    }
+    if (conversion) value = (conversion === "s" ? print : quoted)(value, budget);
+    return specified(value, written.replace(/\{[^{}]*\}/g, fill), budget);
+  };
+  return substitute(pattern, /(\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\}){0,200}\}|[{}])/, budget, fill);
 }
 
-/** Fills with zeros after the sign. */
-export function zeroFilled(text: string, width: number, budget: Budget): string {
-  budget.allocate(width);
-  const sign = /^[+-]?/.exec(text)![0];
-  return sign + text.slice(sign.length).padStart(width - sign.length, "0");
+function specified(value: Value, specification: string, budget: Budget): string {
+  if (specification === "") return print(value, budget);
+  if (value instanceof PythonObject && value.formatAs) {
+    budget.spend(value.steps);
+    return value.formatAs(specification);
+  }
+  const [matched, fill, align, sign, zero, width, grouping, digits, type] = SPECIFICATION.exec(specification) ?? [];
+  const isNumber = numberOf(value) !== undefined;
+  const style: FieldStyle = {
+    fill: fill ?? zero,
+    align: align ?? (!isNumber ? "<" : zero ? "=" : ">"),
+    sign: sign === "-" ? "" : sign,
+    width: Number(width),
+    grouping,
+    precision: digits === undefined ? undefined : Number(digits),
+    type,
+  };
+  if (matched === undefined || (grouping && style.fill === "0" && style.align === "="))
+    throw unsupported(specification);
+  return formatField(value, style, budget);
 }
 
 function substitute(pattern: string, field: RegExp, budget: Budget, fill: (field: string) => string): string {
@@ -43,16 +80,11 @@ function substitute(pattern: string, field: RegExp, budget: Budget, fill: (field
   return joined(pieces, "", budget, ([index, piece]) => (index % 2 === 1 ? fill(piece) : piece));
 }
 
-function formatted(value: Value | undefined, specification: string, budget: Budget): string {
-  if (value === undefined) throw new Fault("The format has more fields than there are values.");
-  const [matched, fill, align, zero, digits, precision, type] = SPECIFICATION.exec(specification) ?? [];
-  if (matched === undefined) throw new Fault(`The format "${specification}" is not supported.`);
-  let text = type === "d" && typeof value !== "bigint" ? String(Math.trunc(asNumber(value))) : print(value, budget);
-  if (type === "f") text = asNumber(value).toFixed(Number(precision ?? 6));
-  else if (precision) text = text.slice(0, Number(precision));
-  const width = Number(digits);
-  if (zero && !align && numberOf(value) !== undefined) return zeroFilled(text, width, budget);
-  budget.allocate(width);
-  const isRightAligned = align ? align === ">" : numberOf(value) !== undefined;
-  return isRightAligned ? text.padStart(width, fill ?? zero) : text.padEnd(width, fill ?? zero);
+function present(value: Value | undefined): Value {
+  if (value === undefined) throw new Fault("The format has a field for which there is no value.");
+  return value;
+}
+
+function unsupported(field: string): Fault {
+  return new Fault(`The format "${field.slice(0, 40)}" is not supported.`);
 }

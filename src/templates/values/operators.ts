@@ -1,11 +1,20 @@
 import { Fault } from "../error";
-import { STEPS_PER_DATE, type Budget } from "../limits";
+import type { Budget } from "../limits";
+import { arithmetic } from "./arithmetic";
+import { compare, contains, equals, mismatch } from "./compare";
 import { percentFormat } from "./format";
-import { compute } from "./minijinja";
+import { likeList } from "./lists";
 import { print } from "./print";
-import { numberOf, PythonObject, Tuple, typeName, type Value } from "./value";
+import { asInteger, entryOf, integerOf, numberOf, PythonObject, Tuple, typeName, type Value } from "./value";
 
-const ORDERINGS = ["<", "<=", ">", ">="];
+const STEPS_PER_OPERATION = 4;
+
+const ORDERINGS: Readonly<Record<string, (order: number) => boolean>> = {
+  "<": (order) => order < 0,
+  "<=": (order) => order <= 0,
+  ">": (order) => order > 0,
+  ">=": (order) => order >= 0,
+};
 
 export function operate(operator: string, left: Value, right: Value, budget: Budget): Value {
   if (operator === "~" || (operator === "+" && typeof left === "string" && typeof right === "string")) {
@@ -13,42 +22,48 @@ export function operate(operator: string, left: Value, right: Value, budget: Bud
     budget.allocate(text.length);
     return text;
   }
-  if (operator === "%" && typeof left === "string") {
-    return percentFormat(left, right instanceof Tuple ? right : [right], budget);
-  }
+  budget.spend(STEPS_PER_OPERATION);
+  if (operator === "in") return contains(right, left, budget);
+  if (operator === "==" || operator === "!=") return equals(left, right, budget) === (operator === "==");
+  const ordering = entryOf(ORDERINGS, operator);
+  if (ordering) return ordering(compare(left, right, budget, operator));
+  if (operator === "%" && typeof left === "string") return percentFormat(left, right, budget);
+  if (numberOf(left) !== undefined && numberOf(right) !== undefined) return arithmetic(operator, left, right, budget);
+  const result = onObjects(operator, left, right, budget) ?? onSequences(operator, left, right, budget);
+  if (result === undefined) throw mismatch(operator, left, right);
+  return result;
+}
+
+/** `-value` and `+value`. */
+export function signed(sign: string, value: Value, budget: Budget): Value {
+  const factor = sign === "-" ? -1 : 1;
+  const result =
+    numberOf(value) === undefined ? onObjects("*", value, factor, budget) : arithmetic("*", value, factor, budget);
+  if (result === undefined) throw new Fault(`"${sign}" does not apply to ${typeName(value)}.`);
+  return result;
+}
+
+function onObjects(operator: string, left: Value, right: Value, budget: Budget): Value | undefined {
   const [one, other] = [left, right].filter((value) => value instanceof PythonObject);
-  if (one && operator !== "in") {
-    budget.spend(STEPS_PER_DATE);
-    const result = one.operate?.(operator, left, right) ?? other?.operate?.(operator, left, right);
-    return result ?? mismatch(operator, left, right);
-  }
-  // minijinja orders values of any two types, so that "9" < 5 would be quietly false.
-  if (ORDERINGS.includes(operator) && typeName(left) !== typeName(right)) return mismatch(operator, left, right);
-  if (operator === "*") {
-    reserveRepeats(left, right, budget);
-    reserveRepeats(right, left, budget);
-  }
-  const result = compute(budget, (pass) => asInPython(pass(left), operator, pass(right)));
-  return left instanceof Tuple && Array.isArray(result) ? Tuple.from(result) : result;
+  budget.spend((one?.steps ?? 0) + (other?.steps ?? 0));
+  return one?.operate?.(operator, left, right) ?? other?.operate?.(operator, left, right);
 }
 
-/** Python rounds a quotient down, and gives a remainder the divisor's sign. */
-function asInPython(left: string, operator: string, right: string): string {
-  const [dividend, divisor] = [`(-${left} if ${right} < 0 else ${left})`, `(${right}|abs)`];
-  if (operator === "//") return `${dividend} // ${divisor}`;
-  return operator === "%" ? `${left} - ${right} * (${dividend} // ${divisor})` : `${left} ${operator} ${right}`;
+function onSequences(operator: string, left: Value, right: Value, budget: Budget): Value | undefined {
+  if (operator === "*") return repeated(left, right, budget) ?? repeated(right, left, budget);
+  if (operator !== "+" || !Array.isArray(left) || !Array.isArray(right)) return undefined;
+  budget.spend(left.length + right.length);
+  return left instanceof Tuple === right instanceof Tuple ? likeList(left, [...left, ...right]) : undefined;
 }
 
-function reserveRepeats(repeated: Value, times: Value, budget: Budget): void {
-  if (typeof repeated !== "string" && !Array.isArray(repeated)) return;
-  const count = Math.max(0, numberOf(times) ?? 0);
-  budget.allocate(Math.max(1, print(repeated, budget).length) * count);
-  if (Array.isArray(repeated)) budget.spend(repeated.length * count);
-}
-
-function mismatch(operator: string, left: Value, right: Value): boolean {
-  if (operator === "==" || operator === "!=") return operator === "!=";
-  const types = [typeName(left), typeName(right)];
-  const hint = types.includes("text") && types.includes("a number") ? " Add |int to read text as a number." : "";
-  throw new Fault(`"${operator}" does not apply to ${types.join(" and ")}.${hint}`);
+function repeated(items: Value, times: Value, budget: Budget): Value | undefined {
+  if ((typeof items !== "string" && !Array.isArray(items)) || integerOf(times) === undefined) return undefined;
+  const count = items.length === 0 ? 0 : Math.max(0, asInteger(times));
+  budget.allocate(items.length * count);
+  if (typeof items === "string") return items.repeat(count);
+  budget.spend(items.length * count);
+  return likeList(
+    items,
+    Array.from({ length: items.length * count }, (_, index) => items[index % items.length]!),
+  );
 }

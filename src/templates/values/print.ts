@@ -1,19 +1,34 @@
 import { Fault } from "../error";
 import { checkValueSize, type Budget } from "../limits";
-import { PythonObject, Tuple, Unknown, WholeFloat, type Value } from "./value";
+import { floatText } from "./decimals";
+import { PythonObject, Tuple, undefinedFault, Unknown, View, WholeFloat, type Value } from "./value";
 
-/** Python's `str`. minijinja would put a list's strings in double quotes, which SQL reads as names. */
+const ESCAPES: Readonly<Record<string, string>> = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+const UNPRINTABLE = /(?! )[\\\p{C}\p{Z}]/gu;
+
+/** Python's `str`. */
 export function print(value: Value, budget: Budget): string {
   if (typeof value === "string") return value;
   if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
-  if (value instanceof WholeFloat) return `${value.value}.0`;
+  if (value instanceof WholeFloat) return floatText(value.value);
+  if (typeof value === "number" && !Number.isSafeInteger(value)) return floatText(value);
   if (typeof value === "function") throw new Fault("This is a function. Add () to call it.");
   if (value instanceof Unknown) throw undefinedFault(value);
-  if (typeof value !== "object" || value instanceof PythonObject) return value.toString();
+  if (value instanceof View) throw value.needsList("does not print as a list");
+  if (typeof value !== "object") return String(value);
+  if (value instanceof PythonObject) {
+    const text = value.text?.();
+    if (text === undefined)
+      throw new Fault(`Jinja prints ${value.description} as Python code. Print one of its members.`);
+    return text;
+  }
   return budget.nested(() => {
     if (value instanceof Map) {
       return `{${joined([...value], ", ", budget, ([key, item]) => `${quoted(key, budget)}: ${quoted(item, budget)}`)}}`;
+    }
+    if (value instanceof Tuple && value.label) {
+      return `${value.label}(${value.map((item, at) => `${value.fields![at]}=${quoted(item, budget)}`).join(", ")})`;
     }
     const items = joined(value, ", ", budget, (item) => quoted(item, budget));
     return value instanceof Tuple ? `(${items}${value.length === 1 ? "," : ""})` : `[${items}]`;
@@ -38,12 +53,18 @@ export function joined<Item>(
   return texts.join(separator);
 }
 
-function quoted(value: Value, budget: Budget): string {
+/** Python's `repr`. */
+export function quoted(value: Value, budget: Budget): string {
+  if (value instanceof PythonObject) {
+    throw new Fault(`Inside a list, ${value.description} would print as Python code. Add |string to it.`);
+  }
   if (typeof value !== "string") return print(value, budget);
-  const escaped = value.replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
+  const escaped = value.replace(UNPRINTABLE, (character) => ESCAPES[character] ?? numberedEscape(character));
   return value.includes("'") && !value.includes('"') ? `"${escaped}"` : `'${escaped.replaceAll("'", "\\'")}'`;
 }
 
-export function undefinedFault({ variables }: Unknown): Fault {
-  return new Fault(`The template variable "${variables[0]}" is not defined.`, "undefined", variables[0]);
+function numberedEscape(character: string): string {
+  const hex = character.codePointAt(0)!.toString(16);
+  const [letter, width] = hex.length <= 2 ? ["x", 2] : hex.length <= 4 ? ["u", 4] : ["U", 8];
+  return `\\${letter}${hex.padStart(width, "0")}`;
 }

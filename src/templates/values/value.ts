@@ -4,9 +4,10 @@ import type { Budget } from "../limits";
 /** What an expression can be. These behave as Python's values do, since the templates were written for Airflow. */
 export type Value = Scalar | WholeFloat | Value[] | Dict | Callable | PythonObject | Unknown;
 
-type Scalar = string | number | bigint | boolean | null;
+/** A `number` that is a safe integer is Python's `int`, as a `bigint` is. Any other is a `float`. */
+export type Scalar = string | number | bigint | boolean | null;
 
-export type Dict = Map<string, Value>;
+export type Dict = Map<Scalar, Value>;
 
 export interface Arguments {
   readonly positional: readonly Value[];
@@ -17,9 +18,36 @@ export type Callable = (given: Arguments, budget: Budget) => Value;
 
 /** A list that prints in parentheses. */
 export class Tuple extends Array<Value> {
+  /** The names that its items also go by, as in `isocalendar().week`. */
+  declare fields?: readonly string[];
+  /** Where it prints under a name, with its fields. */
+  declare label?: string;
+
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }
+}
+
+/** Items that are no list in Python, and neither print nor compare as one: a `range`, or a dictionary's `keys()`. */
+export class View extends Array<Value> {
+  declare origin: string;
+
+  static override get [Symbol.species](): ArrayConstructor {
+    return Array;
+  }
+
+  static named(origin: string, items: Iterable<Value>): Value[] {
+    return Object.assign(this.from(items), { origin });
+  }
+
+  needsList(reason: string): Fault {
+    return new Fault(`The result of ${this.origin} ${reason}. Add |list to it.`);
+  }
+}
+
+/** What filters such as `map` give. In Jinja it is true even when empty, and has no items the second time. */
+export class OnePass extends View {
+  isUsed = false;
 }
 
 /** 2.0, which JavaScript cannot tell from 2, while SQL divides differently by it. */
@@ -29,12 +57,37 @@ export class WholeFloat {
 
 /** An object with members of its own, such as a date. */
 export abstract class PythonObject {
+  /** What errors call it. */
+  abstract readonly description: string;
+  /** What using a member or an operator costs. */
+  readonly steps: number = 1;
   abstract member(name: string): Value | undefined;
-  abstract toString(): string;
-  call?(given: Arguments): Value;
+  call?(given: Arguments, budget: Budget): Value;
   /** Undefined when the operator does not apply to these two, one of which is this object. */
   operate?(operator: string, left: Value, right: Value): Value | undefined;
+  /** Below, at or above 0. Undefined when the two have no order. */
+  compare?(other: Value): number | undefined;
+  /** Undefined for one that Python prints as code. */
+  text?(): string | undefined;
+  /** For `"{:%Y}".format(it)`. */
+  formatAs?(specification: string): string;
+
+  equals(other: Value): boolean {
+    return this === other || this.compare?.(other) === 0;
+  }
+
+  isTruthy(): boolean {
+    return true;
+  }
 }
+
+/** What `"a" if false` gives: it prints as nothing, and counts as undefined. */
+export const BLANK: PythonObject = new (class extends PythonObject {
+  readonly description = 'an "if" with no "else"';
+  member = (): undefined => undefined;
+  override isTruthy = (): boolean => false;
+  override text = (): string => "";
+})();
 
 /** Stands for what is not defined, and for all that is computed from it. */
 export class Unknown {
@@ -49,7 +102,18 @@ export class Unknown {
   ) {}
 }
 
+export function undefinedFault({ variables }: Unknown): Fault {
+  return new Fault(`The template variable "${variables[0]}" is not defined.`, "undefined", variables[0]);
+}
+
+/** For an item of a list, which may be unknown though the list is not. */
+export function known(value: Value): Value {
+  if (value instanceof Unknown) throw undefinedFault(value);
+  return value;
+}
+
 export function float(value: number): number | WholeFloat {
+  if (!Number.isFinite(value)) throw new Fault("The result is not a finite number.");
   return Number.isSafeInteger(value) ? new WholeFloat(value) : value;
 }
 
@@ -57,31 +121,56 @@ export function integer(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
+/** As in Python, true and false are 1 and 0. */
 export function numberOf(value: Value | undefined): number | undefined {
   if (value instanceof WholeFloat) return value.value;
-  return typeof value === "number" || typeof value === "bigint" ? Number(value) : undefined;
+  return typeof value === "number" || typeof value === "bigint" || typeof value === "boolean"
+    ? Number(value)
+    : undefined;
+}
+
+/** Undefined for a float, even a whole one. */
+export function integerOf(value: Value | undefined): bigint | undefined {
+  if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : undefined;
+  return typeof value === "bigint" || typeof value === "boolean" ? BigInt(value) : undefined;
 }
 
 export function isTruthy(value: Value): boolean {
+  if (value instanceof OnePass && value.length === 0) throw value.needsList("counts as true in Jinja even when empty");
   if (Array.isArray(value)) return value.length > 0;
   if (value instanceof Map) return value.size > 0;
-  return Boolean(numberOf(value) ?? value);
+  return value instanceof PythonObject ? value.isTruthy() : Boolean(numberOf(value) ?? known(value));
 }
 
 export function itemsOf(value: Value): readonly Value[] {
+  if (value instanceof OnePass) {
+    if (value.isUsed) throw value.needsList("can be read only once");
+    value.isUsed = true;
+  }
   if (Array.isArray(value)) return value;
   if (typeof value === "string") return [...value];
   if (value instanceof Map) return [...value.keys()];
+  if (value === BLANK) return [];
   throw new Fault(`Expected a list, but got ${typeName(value)}.`);
 }
 
-export function typeName(value: Value): string {
+/** A copy of the items, paid for. */
+export function listOf(value: Value, budget: Budget): Value[] {
+  const items = itemsOf(value);
+  budget.spend(items.length);
+  return [...items];
+}
+
+export function typeName(value: Value | undefined): string {
+  if (value === undefined) return "nothing";
   if (value === null) return "none";
-  if (Array.isArray(value)) return "a list";
+  if (Array.isArray(value)) return value instanceof Tuple ? "a tuple" : "a list";
+  if (typeof value === "boolean") return "a boolean";
   if (numberOf(value) !== undefined) return "a number";
   if (value instanceof Map) return "a dictionary";
   if (typeof value === "string") return "text";
-  return typeof value === "object" ? "an object" : `a ${typeof value}`;
+  if (value instanceof PythonObject) return value.description;
+  return typeof value === "function" ? "a function" : "an undefined value";
 }
 
 /** Gives a function Python's way of passing arguments: by position, or by these names. */
@@ -93,20 +182,38 @@ export function withParameters(
 }
 
 export function bind(names: readonly string[], { positional, named }: Arguments): (Value | undefined)[] {
-  const stray = [...named.keys()].find((name) => !names.includes(name));
-  if (stray !== undefined) throw new Fault(`There is no argument "${stray}".`);
+  for (const name of named.keys()) {
+    if (!names.includes(name)) throw new Fault(`There is no argument "${name}".`);
+    if (names.indexOf(name) < positional.length) throw new Fault(`The argument "${name}" is given twice.`);
+  }
   if (positional.length > names.length) throw new Fault(`There are too many arguments: at most ${names.length}.`);
   return names.map((name, index) => (index < positional.length ? positional[index] : named.get(name)));
 }
 
+/** A table's own entry, never what JavaScript gives every object. */
+export function entryOf<Entry>(table: Readonly<Record<string, Entry>>, name: string): Entry | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export function required(value: Value | undefined): Value {
+  if (value === undefined) throw new Fault("An argument is missing.");
+  return value;
+}
+
 export function asText(value: Value | undefined): string {
   if (typeof value === "string") return value;
-  throw new Fault(`Expected text, but got ${value === undefined ? "nothing" : typeName(value)}.`);
+  throw new Fault(`Expected text, but got ${typeName(value)}.`);
 }
 
 export function asNumber(value: Value | undefined): number {
   const number = numberOf(value);
   if (number !== undefined) return number;
   const hint = typeof value === "string" ? " Add |int to read it as a number." : "";
-  throw new Fault(`Expected a number, but got ${value === undefined ? "nothing" : typeName(value)}.${hint}`);
+  throw new Fault(`Expected a number, but got ${typeName(value)}.${hint}`);
+}
+
+export function asInteger(value: Value | undefined): number {
+  const number = asNumber(value);
+  if (integerOf(value) !== undefined) return number;
+  throw new Fault("Expected an integer, but got a float. Add |int, or divide with //.");
 }
