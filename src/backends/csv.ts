@@ -2,11 +2,15 @@ import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import * as z from "zod";
 import { nonBlank } from "../checks/keys";
+import type { Stage } from "../model/backend";
 import { csvTable } from "../model/csv";
 import type { Files } from "../model/files";
 import type { Session } from "../model/session";
 import { defineBackend } from "./definition";
 import { refusal } from "./site";
+
+const NOTHING_WRITTEN =
+  "the write left {table} as it was, with the last run's rows. If those are still right, have it touch the file";
 
 export const csv = defineBackend({
   schema: z.strictObject({
@@ -28,16 +32,26 @@ export const csv = defineBackend({
       await clearStages(files!, session, dir, prefix);
       // A new name each time, since the command of a killed run may still be writing to the last one.
       const stage = posix.join(dir, prefix + randomBytes(4).toString("hex") + ext);
+      const liveVersion = await files!.version(live);
       if (await files!.isFile(live)) await files!.copy(live, stage);
-      return { target: files!.absolute(stage), sqlName: csvTable(stage), notes: { live } };
+      const notes = { live, liveVersion, copyVersion: await files!.version(stage) };
+      return { target: files!.absolute(stage), sqlName: csvTable(stage), notes };
     },
-    async seal({ files }, { target }) {
-      if (!(await files!.isFile(target))) throw refusal("csv", "the write left no file at {table}");
+    async seal({ files }, stage) {
+      if (!(await files!.isFile(stage.target))) throw refusal("csv", "the write left no file at {table}");
+      await requireNoOtherWriter(files!, stage);
+      if ((await files!.version(stage.target)) === stage.notes!.copyVersion) throw refusal("csv", NOTHING_WRITTEN);
     },
-    publish: ({ files }, { target, notes }) => files!.replace(target, notes!.live!),
+    publish: ({ files }, stage) =>
+      files!.replace(stage.target, stage.notes!.live!, () => requireNoOtherWriter(files!, stage)),
     discard: ({ files }, { target }) => files!.remove(target),
   }),
 });
+
+async function requireNoOtherWriter(files: Files, { notes }: Stage): Promise<void> {
+  if ((await files.version(notes!.live!)) === notes!.liveVersion) return;
+  throw refusal("csv", `something else has changed ${notes!.live} since the write began, and its rows would be lost`);
+}
 
 async function clearStages(files: Files, session: Session, folder: string, prefix: string): Promise<void> {
   await files.makeFolder(folder);

@@ -3,6 +3,9 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import type { Files } from "../model/files";
 
+/** Every file system can hold this date. */
+const LONG_AGO = new Date("1990-01-01");
+
 export function filesUnder(root: string): Files {
   const absolute = (file: string): string => path.resolve(root, file);
   return {
@@ -14,11 +17,19 @@ export function filesUnder(root: string): Files {
     isFile: async (file) => (await unlessMissing(fs.lstat(absolute(file))))?.isFile() ?? false,
     list: (folder) => fs.readdir(absolute(folder)),
     makeFolder: async (folder) => void (await fs.mkdir(absolute(folder), { recursive: true })),
-    copy: (from, to) => fs.copyFile(absolute(from), absolute(to), constants.COPYFILE_FICLONE),
-    async replace(from, to) {
+    async version(file) {
+      const stats = await unlessMissing(fs.stat(absolute(file), { bigint: true }));
+      return stats ? [stats.ino, stats.size, stats.mtimeNs].join(" ") : "";
+    },
+    async copy(from, to) {
+      await fs.copyFile(absolute(from), absolute(to), constants.COPYFILE_FICLONE);
+      await fs.utimes(absolute(to), LONG_AGO, LONG_AGO);
+    },
+    async replace(from, to, confirm) {
       // Windows flushes only a file that is open for writing, and no folder.
       const isWindows = process.platform === "win32";
       await flush(absolute(from), isWindows ? "r+" : "r");
+      await confirm();
       await fs.rename(absolute(from), absolute(to));
       if (!isWindows) await flush(path.dirname(absolute(to)), "r");
     },

@@ -51,6 +51,8 @@ export interface WrittenTable extends SignalKey {
   readonly replacesWhole: boolean;
   /** Absent for a table that another table's script writes. */
   readonly fingerprints?: Fingerprints;
+  /** Whether another context lives in the file that the write replaces. */
+  readonly sharesFile?: (context: ExecutionContext) => boolean;
 }
 
 export interface SensorPlan extends SignalKey {

@@ -1,5 +1,6 @@
 import type { DatabaseIdentity } from "../model/connection";
 import { contextKey, type ExecutionContext } from "../model/context";
+import type { WrittenTable } from "../model/plan";
 import type { Fingerprints, Signal, SignalKey } from "../model/signal";
 import { upsert, type Sql } from "./database";
 import { overlappingRows } from "./overlapping";
@@ -65,9 +66,11 @@ export function signalRowsOf(sql: Sql, table: string): Promise<SignalRow[]> {
   return sql.all<SignalRow>(`${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx`, [table]);
 }
 
-/** The signals whose rows a write can change. */
-export function touchedSignalRows(sql: Sql, written: SignalKey & { replacesWhole: boolean }): Promise<SignalRow[]> {
-  return written.replacesWhole ? signalRowsOf(sql, written.table) : overlappingRows(sql, SELECT_SIGNALS, written);
+/** The signals whose rows a write can change, and for a file's write some more. */
+export function touchedSignalRows(sql: Sql, written: Omit<WrittenTable, "lockName">): Promise<SignalRow[]> {
+  return written.replacesWhole || written.sharesFile
+    ? signalRowsOf(sql, written.table)
+    : overlappingRows(sql, SELECT_SIGNALS, written);
 }
 
 /** Writes a signal and returns its version. Python takes any row for a pass, so there is no other status. */

@@ -30,8 +30,11 @@ interface WriteRow extends StoredKey {
 }
 
 /** Whether a write can change the rows of this context. */
-export function touches(written: Pick<WrittenTable, "context" | "replacesWhole">, context: ExecutionContext): boolean {
-  return written.replacesWhole || overlaps(written.context, context);
+export function touches(
+  written: Pick<WrittenTable, "context" | "replacesWhole" | "sharesFile">,
+  context: ExecutionContext,
+): boolean {
+  return written.replacesWhole || overlaps(written.context, context) || written.sharesFile?.(context) === true;
 }
 
 /** G1: revokes every signal whose data the write can change, and records that it has begun. */
@@ -45,6 +48,7 @@ export async function openWrite(
   const taken = await touchedSignalRows(sql, written);
   for (const row of taken) {
     const { context } = keyOf(row);
+    if (!touches(written, context)) continue;
     const isOwn = row.execution_ctx === own.execution_ctx;
     await removeSignal(sql, row, isOwn ? "about to be written" : `about to be written as ${describeKey(written)}`);
     if (isOwn) continue;

@@ -102,6 +102,36 @@ test("a second writer waits for the first, so neither's rows are lost", async ()
   expect([first.status, (await second).status, p.read()]).toEqual(["passed", "passed", `${OLD}2;2\r\n3;3\r\n`]);
 });
 
+test("a command that writes nothing is refused, and one that writes the same bytes again is not", async () => {
+  const p = await live();
+  expect(errorOf(await p.write(node("fs.readFileSync(process.argv[1])")))).toContain("left {table} as it was");
+  await p.expectUntouched();
+  const same = await p.write(node("fs.writeFileSync(process.argv[1], process.argv[2])", OLD));
+  expect([same.status, p.read()]).toEqual(["passed", OLD]);
+});
+
+test.each([
+  ["the write", ({ type }) => type === "output"],
+  ["the publish", at("publish_t", () => true)],
+])("a row that another writer adds during %s stays, and ours are not published", async (_, isMoment) => {
+  const p = await project([entry(node("console.log(); fs.appendFileSync(process.argv[1], '2;2')"))], {
+    "out/t.csv": OLD,
+  });
+  const onEvent = (event) => isMoment(event) && fs.appendFileSync(path.join(p.root, "out/t.csv"), "3;3");
+  expect(errorOf((await p.run({ onEvent }))[0])).toContain("something else has changed out/t.csv");
+  expect([p.read(), p.folder(), await p.signals()]).toEqual([`${OLD}3;3`, ["t.csv"], []]);
+});
+
+test.each([
+  ["out/t.csv", ["02-02"]],
+  ["out/{{ ds[:7] }}.csv", ["01-31", "02-02"]],
+])("with the path %s, a day's write takes the signals of the days whose file it replaces", async (file, days) => {
+  const command = node("fs.writeFileSync(process.argv[1], 'n\\n1')");
+  const p = await project([entry(command, { backend: { type: "csv", path: file }, dq_checks: [] })]);
+  await p.run({ context: { ds: "2026-01-31..2026-02-02" } });
+  expect((await p.signals()).sort()).toEqual(days.map((day) => `t [ds=2026-${day}]`));
+});
+
 test("an audit of a file that someone spoiled revokes its signal", async () => {
   const p = await live();
   writeFiles(p.root, { "out/t.csv": "id,n\n1,-1\n" });

@@ -13,6 +13,7 @@ import type { DeclaredSource, Naming, ProjectTable, SourceText, TableCheck, Tabl
 import { legalId, slug, taskIds } from "../task-ids";
 import { backendFindings } from "./backend-findings";
 import { checkRendering, checksOf } from "./checks";
+import { replacesOneFile } from "./data-file";
 import { contextTemplate, declarationFindings, declare, type Declaration } from "./declaration";
 import { findTarget, type Target } from "./own-sink";
 import { renderingOf, renderName, type Rendering } from "./rendering";
@@ -90,6 +91,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     lineage,
     replacesWhole:
       settings.writeMode === "replace" ||
+      replacesOneFile(settings) ||
       (target.sink?.replacesWhole ?? lineage.dropped.some(({ key }) => key === target.key)),
     ids,
     placeOf,

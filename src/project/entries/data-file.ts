@@ -21,3 +21,8 @@ export function asFileTable(settings: TableSettings, path: string, namedBy: stri
   const connectionId = csvConnectionId(scope.texts.resolve(name?.kind === "known" ? name.text : path, namedBy));
   return { ...settings, connectionId, dataFile: { path, namedBy } };
 }
+
+/** Its command writes the same file in every context. Where the path is a template, only a run can tell. */
+export function replacesOneFile({ dataFile, command, template }: TableSettings): boolean {
+  return dataFile !== undefined && command !== undefined && !(template && hasTemplate(dataFile.path));
+}

@@ -9,6 +9,7 @@ import { planCheck } from "./check-plan";
 import { masksFor } from "./masks";
 import { dataFileOf, rendererFor, type Renderer } from "./rendering";
 import { placed } from "./selection";
+import { sharingFile } from "./shared-file";
 import { planWrite } from "./write-plan";
 
 /** What only the run as a whole can tell about one of its tables. */
@@ -50,6 +51,7 @@ export function planTable(
     partition,
     allowsEmpty: settings.allowsEmpty,
     replacesWhole: table.replacesWhole,
+    sharesFile: sharingFile(setting),
     connectionId: settings.connectionId,
     checkConnectionId: settings.checkConnectionId,
     fingerprints: fingerprintsOf(project, project.table(table.name)!),

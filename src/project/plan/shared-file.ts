@@ -1,0 +1,22 @@
+import type { ExecutionContext } from "../../model/context";
+import type { WrittenTable } from "../../model/plan";
+import { Refusal } from "../../model/refusal";
+import { rendererFor } from "./rendering";
+import type { Setting } from "./setting";
+
+/** For a table that a command writes as a file: which contexts have the same file, as a month's days may. */
+export function sharingFile({ project, table, context, file }: Setting): WrittenTable["sharesFile"] {
+  const { dataFile, command } = table.settings;
+  if (!dataFile || !command) return undefined;
+  const hasIt = (other: ExecutionContext): boolean => {
+    try {
+      const path = rendererFor(project, table, other).value(dataFile.path, table.placeOf("backend", "path"));
+      return project.resolvePath(path, dataFile.namedBy) === file;
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
+  };
+  // A path that needs more than the context says nothing of the file that another context was given.
+  return hasIt(context) ? hasIt : undefined;
+}
