@@ -30,7 +30,7 @@ export const csv = defineBackend({
       const { dir, base, ext } = posix.parse(live);
       const prefix = `.${base}.tollkeeper-stage-`;
       await clearStages(files!, session, dir, prefix);
-      // A new name each time, since the command of a killed run may still be writing to the last one.
+      // A new name each time, since a killed run's command may have handed on its work, and still be writing to the last one.
       const stage = posix.join(dir, prefix + randomBytes(4).toString("hex") + ext);
       const liveVersion = await files!.version(live);
       if (await files!.isFile(live)) await files!.copy(live, stage);
