@@ -19,17 +19,17 @@ const BEFORE_NAME =
   /(?:\b(?:table|column|relation|constraint|view|schema|database|function|index|for key|connect to) |^.*\b(?:such \w+|constraint failed): )$/i;
 const QUOTED_NAME = /^["'`][\w$. -]+["'`]$/;
 const ERROR_CLASS = /^\[[A-Z]+_[A-Z_.]+\]/;
-/** Errors of our own that hold a number or a program's name. */
-const OWN = /^(?:\S+ (?:exited with code \d+|was ended by SIG\w+)|timed out after [\d.]+ ?\w*)$/;
+/** How errors of our own start, with a number or a program's name. */
+const OWN =
+  /^(?:\S+ (?:exited with code \d+(?:, but reported an error)?|was ended by SIG\w+)|timed out after [\d.]+ s)/;
 
 /**
  * The start of an error, as far as it surely quotes no row. An engine may put a row's text anywhere, quoted or not,
  * and a trigger may say anything, so this keeps what it knows and does not try to find the rest.
  */
 export function withoutRows(error: string): string {
-  if (OWN.test(error)) return error;
   const [line = ""] = error.split("\n", 1);
-  let kept = ERROR_CLASS.exec(line)?.[0] ?? "";
+  let kept = (OWN.exec(line) ?? ERROR_CLASS.exec(line))?.[0] ?? "";
   for (const [token] of line.slice(kept.length).matchAll(/\s+|["'`][^"'`]*["'`]|[\w$](?:[\w$.'-]*\w)?|./g)) {
     const isName = BEFORE_NAME.test(kept) && (QUOTED_NAME.test(token) || kept.endsWith(": "));
     const isPlain = PLAIN_WORDS.has(token.toLowerCase()) && !kept.endsWith(": ");

@@ -23,6 +23,7 @@ test.each([
   ["Incorrect integer value: 'ann' for column `a`.`t`.`n` at row 1", "Incorrect integer value:"],
   ["Out of range for integer: 4111111111", "Out of range for integer:"],
   ["[CAST_INVALID_INPUT] The value 'ann' cannot be cast", "[CAST_INVALID_INPUT] The value"],
+  ["psql exited with code 3: Key (id)=(ann)", "psql exited with code 3:"],
   ["No row for ann@example.com", "No row for"],
 ])("%j is cut before the row's text", (error, kept) => {
   expect(withoutRows(error)).toBe(`${kept} … (the run's log has the whole error)`);
