@@ -67,6 +67,7 @@ describe("a connection that AIRFLOW_CONN replaces", () => {
     ["postgres://h", "postgres://h?sslmode=disable", { sslmode: "disable" }],
     ["mysql://h?ssl-mode=VERIFY_IDENTITY&ssl-ca=ca.pem", "mysql://h?ssl_mode=DISABLED", VERIFIED],
     ["spark://h?sslrootcert=ca.pem", "hiveserver2://h", VERIFIED],
+    ["spark://u:pw@h", "hiveserver2://h", { sslmode: "verify-full" }],
     ["trino://h:443?token=t", "trino://h?protocol=https&verify=false", { sslmode: "verify-full" }],
     ["snowflake://u@acme", "snowflake://u@acme?protocol=http", { protocol: "https" }],
   ])("%s by %s has the stronger TLS of the two", (url, variable, options) => {

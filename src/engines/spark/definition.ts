@@ -18,6 +18,7 @@ export const spark: EngineDefinition = {
   checkSql,
   client,
   rollsBack: [],
+  defaultOptions: (settings) => ({ sslmode: sslModeFor(settings, settings.password) }),
   fromAirflow({ schema: named, extra, configured: { database, schema } }) {
     // Airflow has no catalog, so its one name is the last of the config's two, unless it repeats the first.
     const name = named === database ? undefined : named;
