@@ -1,6 +1,8 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { toJunit } from "../../src/export/junit";
+import { CommandOperator, registerDefaults, tollkeeperTaskGroup } from "../../src/index";
+import { shop } from "../library/shop";
 import { pipelines, rebuilt } from "../support/pipeline";
 
 const pipeline = pipelines();
@@ -77,4 +79,16 @@ test("a value in a context names its signal, so sensors find it and reasons spel
   expect((await p.run({ env, tables: ["b"] }))[0].reason).toContain("a [area=reporting]");
   await p.run({ env });
   expect(await p.signals()).toEqual(["a [area=reporting]", "b"]);
+});
+
+test("the library's command is masked in its dry run and its events", async () => {
+  vi.stubEnv("PIN", "4821");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  registerDefaults();
+  const operator = new CommandOperator({ command: ["echo", "pin", "{{ params.pin }}"] });
+  const group = tollkeeperTaskGroup({ ...shop().on, table: "sales", operator, params: { pin: "${env:PIN}" } });
+  expect((await group.run({ dryRun: true }))[0].tasks[0].sql).toBe('["echo","pin","${env:PIN}"]');
+  const lines = [];
+  await group.run({ onEvent: ({ type, text }) => type === "output" && lines.push(text) });
+  expect(lines).toEqual(["pin ***"]);
 });

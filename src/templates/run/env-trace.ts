@@ -51,6 +51,13 @@ export class EnvTrace {
     if (this.#ofValues.size > 0) for (const item of itemsIn(value)) this.#add(this.#ofValues.get(item));
   }
 
+  /** A loop takes a text apart. */
+  characters(text: string): void {
+    for (const { variable, text: part } of this.#ofValues.get(text) ?? []) {
+      for (const character of part) this.#ofValues.set(character, [{ variable, text: character }]);
+    }
+  }
+
   /** A condition only chooses among texts that the author wrote. */
   condition<Result>(decide: () => Result): Result {
     const from = this.#read.length;
@@ -72,7 +79,8 @@ export class EnvTrace {
       const text = textOf(item);
       // The numbers of a `range` tell no more than the length of the text does.
       if (!text || (item !== value && typeof item === "number")) continue;
-      const isNew = COMPUTING.includes(kind) && !this.#neighbours.has(item);
+      const isCharacter = kind === "member" && item === value && typeof item === "string" && item.length === 1;
+      const isNew = (COMPUTING.includes(kind) || isCharacter) && !this.#neighbours.has(item);
       const known = !isNew && read.length > MOST_PARTS ? this.#ofValues.get(item) : undefined;
       const parts =
         known ??

@@ -101,6 +101,7 @@ function executeLoop(node: NodeOf<"for">, scope: Scope, output: Output): void {
     node.otherwise.length === 0 || holds(node.items, scope) ? [new Unknown(unknown.variables, "derived")] : [];
   const all = list instanceof Unknown ? guessed(list) : itemsOf(list);
   budget.spend(all.length / 8);
+  if (typeof list === "string") scope.run.trace.characters(list);
   const loop = new Loop(all, (item) => !node.filter || holds(node.filter, scopeFor(item)));
   let item = loop.next();
   if (item === undefined) execute(node.otherwise, innerScope(scope), output);
