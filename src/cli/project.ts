@@ -5,9 +5,12 @@ import { CONFIG_FILE } from "../project/files";
 import { refuseOnProblems } from "../project/plan/selection";
 import { withTemplateValues } from "../project/plan/template-values";
 import type { Project } from "../project/project";
+import type { ProjectOptions } from "../project/snapshot";
 import { findProjectRoot, loadProject } from "../workspace/load";
 import type { GlobalFlags } from "./invocation";
 import type { Pairs } from "./options";
+
+type Opening = Pick<ProjectOptions, "isTask" | "entriesOnly">;
 
 /** `--project`, or the nearest folder with a config, or the current one. */
 export function projectRoot({ project }: GlobalFlags): string {
@@ -18,14 +21,14 @@ export function projectRoot({ project }: GlobalFlags): string {
 }
 
 /** With or without a config. */
-export function openFolder(flags: GlobalFlags, isTask = false): Project {
-  return loadProject(projectRoot(flags), { environment: flags.env, env: process.env, trusted: true, isTask });
+export function openFolder(flags: GlobalFlags, opening: Opening = {}): Project {
+  return loadProject(projectRoot(flags), { ...opening, environment: flags.env, env: process.env, trusted: true });
 }
 
-export function openProject(flags: GlobalFlags, templateValues?: Pairs, { isTask = false } = {}): Project {
+export function openProject(flags: GlobalFlags, templateValues?: Pairs, opening?: Opening): Project {
   const root = projectRoot(flags);
   if (fs.existsSync(path.join(root, CONFIG_FILE))) {
-    const project = openFolder(flags, isTask);
+    const project = openFolder(flags, opening);
     return templateValues ? withTemplateValues(project, templateValues) : project;
   }
   const where = flags.project === undefined ? `${root} or any folder above it` : root;
@@ -33,8 +36,8 @@ export function openProject(flags: GlobalFlags, templateValues?: Pairs, { isTask
 }
 
 /** For commands that concern no table's SQL, but must not act on a config that is only half understood. */
-export function openSoundProject(flags: GlobalFlags): Project {
-  const project = openProject(flags);
+export function openSoundProject(flags: GlobalFlags, opening?: Opening): Project {
+  const project = openProject(flags, undefined, opening);
   const general = project.problems().filter(({ table }) => table === undefined);
   refuseOnProblems(project, general);
   return project;

@@ -35,6 +35,8 @@ export interface Entry extends Written<EntryKeys> {
 
 export interface CheckSet {
   readonly tables: readonly string[];
+  /** Of `tables`. */
+  readonly place: Place;
   readonly checks: readonly Written<CheckSpec>[];
 }
 
@@ -121,6 +123,7 @@ export function* readConfig(file: ConfigFile, environment: string | undefined, i
     external: keys.external ?? [],
     checkSets: (keys.check_sets ?? []).map(({ tables, dq_checks }, set) => ({
       tables,
+      place: placeOf(top, "check_sets", set, "tables"),
       checks: dq_checks.map((check, index) => within(top, check, "check_sets", set, "dq_checks", index)),
     })),
     entries,

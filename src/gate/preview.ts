@@ -1,5 +1,7 @@
+import { engineNamed } from "../engines/registry";
 import { Refusal } from "../model/refusal";
 import { EngineError, type Rows } from "../model/session";
+import type { Place } from "../model/text";
 import { placed } from "../project/plan/selection";
 import { planPreview, type PreviewRequest } from "../project/preview";
 import type { Project } from "../project/project";
@@ -20,13 +22,25 @@ export function preview(
   const plan = planPreview(project, request);
   const { masks } = plan;
   return onConnection(project, plan.connectionId, request, async (session) => {
+    let settingAt: Place | undefined;
     try {
-      for (const sql of plan.setUp) await session.execute(sql, { signal });
+      // A setting's value may call a function that writes. Releasing the session rolls back.
+      const { quirks } = engineNamed(project.connectionSettings(plan.connectionId).type).dialect;
+      if (plan.setUp.length > 0 && quirks.includes("read-only-transactions"))
+        await session.execute("START TRANSACTION READ ONLY", { signal });
+      for (const { sql, place } of plan.setUp) {
+        settingAt = place;
+        await session.execute(sql, { signal });
+      }
+      settingAt = undefined;
       const found = await session.query(plan.sql, { maxRows: limit, readOnly: true, signal });
       return { ...withMaskedHeadings(found, masks), sql: masks.sql(plan.sql) };
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      throw new Refusal("project", placed(project, plan.place(error.offset), masks.message(error.message)));
+      throw new Refusal(
+        "project",
+        placed(project, settingAt ?? plan.place(error.offset), masks.message(error.message)),
+      );
     }
   });
 }

@@ -1,5 +1,5 @@
 import type { Definition, Project } from "../project/project";
-import type { Naming, ProjectTable } from "../project/table";
+import type { Naming, ProjectTable, Sink } from "../project/table";
 import { displayName, parseTableName, tableKey, type TableName } from "../sql/names";
 
 /** A persistent table as some SQL or config names it, with the rules that the name is read by. */
@@ -34,4 +34,10 @@ export function identityOf(project: Project, table: NamedTable): string {
 /** The entry's spelling, or else the name as written. */
 export function labelOf(project: Project, table: NamedTable): string {
   return definitionOf(project, table).table?.name ?? displayName(table.name);
+}
+
+/** What the SQL of an entry with a `sink-mismatch` writes in place of its table. */
+export function mistakenSinks({ lineage: { sinks }, key }: ProjectTable): readonly Sink[] {
+  const namesOwn = sinks.some((sink) => sink.key === key);
+  return namesOwn ? sinks.filter((sink) => sink.key !== key && sink.filledAt) : sinks;
 }

@@ -1,3 +1,4 @@
+import type { Span } from "../model/text";
 import type { Write } from "../sql/tree";
 import type { Mention, Sink, TableUse, WriteEffect } from "./script-lineage";
 
@@ -15,8 +16,14 @@ interface Entry {
   transient: boolean;
   runs: boolean;
   inserts: boolean;
-  partitionOf?: TableUse;
+  filledAt: Span | undefined;
+  updated: boolean;
+  drained: boolean;
+  partitioned: boolean;
+  refreshed: boolean;
 }
+
+type Change = Pick<Write, "verb" | "effect" | "isView" | "isEmpty" | "isPartitioned" | "isRefresh">;
 
 /** Keeps account of reads and writes, statement by statement, to tell sources from tables that the script filled itself. */
 export class Ledger {
@@ -24,6 +31,7 @@ export class Ledger {
   private readonly entries = new Map<string, Entry>();
   private readonly droppedByKey = new Map<string, TableUse>();
   private readonly temporaries = new Map<string, Inputs>();
+  private parents: Map<string, TableUse> | undefined;
   /** Read when they had no rows from this script yet. */
   private readonly consulted = new Set<string>();
 
@@ -53,7 +61,7 @@ export class Ledger {
     });
   }
 
-  write(target: Mention, write: Pick<Write, "verb" | "effect" | "isView">, inputs: Inputs, runs: boolean): void {
+  write(target: Mention, write: Change, inputs: Inputs, runs: boolean): void {
     if (target.kind === "temporary") {
       const earlier = write.verb === "create" ? [] : (this.temporaries.get(target.key) ?? []);
       this.temporaries.set(target.key, [earlier, inputs]);
@@ -70,6 +78,11 @@ export class Ledger {
         transient: false,
         runs,
         inserts: false,
+        filledAt: undefined,
+        updated: false,
+        drained: false,
+        partitioned: false,
+        refreshed: false,
       };
       this.entries.set(target.key, entry);
     }
@@ -79,14 +92,18 @@ export class Ledger {
     if (write.verb === "create") entry.object = write.isView ? "view" : "table";
     entry.created ||= write.verb === "create";
     entry.inserts ||= runs && write.verb !== "create";
+    if (write.verb !== "update" && write.verb !== "delete" && !write.isView && !write.isEmpty)
+      entry.filledAt ??= target.span;
+    entry.updated ||= write.verb === "update";
+    entry.drained ||= write.verb === "delete" && this.consulted.has(target.key);
+    entry.partitioned ||= write.isPartitioned === true;
+    entry.refreshed ||= write.isRefresh === true;
     entry.runs ||= runs;
     entry.transient = false;
   }
 
-  /** For a table whose CREATE has just been written. */
   attach(partition: Mention, parent: TableUse): void {
-    const entry = this.entries.get(partition.key);
-    if (entry) entry.partitionOf = parent;
+    (this.parents ??= new Map()).set(partition.key, parent);
   }
 
   /** Gives what had gone into the table, for a rename to pass on. */
@@ -109,7 +126,9 @@ export class Ledger {
   }
 
   sinks(): Sink[] {
-    return [...this.entries.values()].map(({ use, inputs, effect, object, created, transient, runs, partitionOf }) => {
+    return [...this.entries.values()].map((entry) => {
+      const { use, inputs, effect, object, created, transient, runs } = entry;
+      const { filledAt, updated, drained, partitioned, refreshed } = entry;
       const { name, key, otherKeys, span } = use;
       return {
         name,
@@ -121,7 +140,12 @@ export class Ledger {
         created,
         transient,
         onlyDefined: !runs,
-        partitionOf,
+        filledAt,
+        updated,
+        drained,
+        partitioned,
+        refreshed,
+        partitionOf: this.parents?.get(key),
         reads: tablesOf(inputs),
       };
     });

@@ -1,6 +1,6 @@
 import type { Span } from "../model/text";
 import type { Dialect } from "../sql/dialect";
-import { foldCase, tableKey, type NameDefaults, type NamePart } from "../sql/names";
+import { foldCase, storedPart, tableKey, type NameDefaults, type NamePart } from "../sql/names";
 import type { Name } from "../sql/tree";
 import type { Mention, MentionRole, SessionState } from "./script-lineage";
 
@@ -78,7 +78,7 @@ export class Namespace {
   private temporaryKey(name: Name): string {
     const { dialect } = this;
     const isBare = this.isNamedTemporary(name) || (name.parts.length === 1 && dialect.temporarySchema !== undefined);
-    return `#${isBare ? foldCase(name.parts.at(-1)!, dialect.tableCase) : tableKey(name, dialect, this.path[0])}`;
+    return `#${isBare ? storedPart(name.parts.at(-1)!, dialect) : tableKey(name, dialect, this.path[0])}`;
   }
 
   private isNamedTemporary({ parts }: Name): boolean {

@@ -67,6 +67,13 @@ export function onlyReads(sql: string, dialect: Dialect): boolean {
   );
 }
 
+/** Whether the last statement of scripts that run in order gives rows and stores them nowhere. */
+export function endsWithBareQuery(scripts: readonly ResolvedScript[]): boolean {
+  const last = scripts.findLast(({ statements }) => statements.length > 0)?.statements.at(-1);
+  const query = last && !last.routine ? mainQuery(last) : undefined;
+  return query !== undefined && query.kind !== "change" && !selectedInto(query, () => true);
+}
+
 type Piece = string | TokenRange;
 
 function mainQuery({ action }: Statement): Query | undefined {

@@ -1,4 +1,5 @@
 import type { Span } from "../model/text";
+import type { Dialect } from "../sql/dialect";
 import type { NameDefaults, TableName } from "../sql/names";
 import type { ResolvedScript } from "./resolved-script";
 
@@ -36,6 +37,8 @@ export interface SessionState {
   readonly temporaryKeys: readonly string[];
   readonly writtenKeys: readonly string[];
   readonly clientVariables?: ReadonlyMap<string, string>;
+  /** The dialect with the quoting that a script has set, as by `sql_mode`. */
+  readonly requoted?: Dialect;
 }
 
 export interface TableUse {
@@ -57,9 +60,19 @@ export interface Sink extends TableUse {
   readonly object: "table" | "view";
   /** The script has a CREATE for it. */
   readonly created: boolean;
+  /** Where the script first puts rows in it. Creating it empty, or as a view, puts none. */
+  readonly filledAt?: Span;
+  /** The script updates its rows. */
+  readonly updated: boolean;
+  /** The script reads its rows and then deletes some, as when it moves them to another table. */
+  readonly drained: boolean;
+  /** It is created to be PARTITION BY something. */
+  readonly partitioned: boolean;
+  /** A REFRESH fills it, from what its definition reads. */
+  readonly refreshed: boolean;
   /** The persistent tables that its writes read, through temporary ones. For a view, what the view reads. */
   readonly reads: readonly TableUse[];
-  /** The table that the script creates it as a PARTITION OF. Writing that one fills this one. */
+  /** The table that the script makes it a partition or a child of. Its rows are also that one's. */
   readonly partitionOf?: Omit<TableUse, "span">;
   /** Written only by the body of a routine that the script defines and does not call. */
   readonly onlyDefined: boolean;

@@ -51,6 +51,7 @@ export class ScriptReader {
       define: (cte) => this.mentions.push(cteMention(cte, { parts: [cte.name], span: spanOf(cte.name) }, "define")),
       readCte: ({ name }, cte) => this.bind(name, cteMention(cte, name, "read"), cte),
       read: ({ name }) => this.readTable(name),
+      takeRows: ({ name }) => name.hiddenBy ?? this.reads.push(this.resolve(name, "read")),
       write: (write, target) => this.writes.push([write, target]),
     });
   }
@@ -89,6 +90,8 @@ export class ScriptReader {
         return action.names.forEach((name) => this.replace(this.mention(name, "write"), []));
       case "alter":
         if (this.mention(action.name, "alter")?.kind !== "temporary") this.canWrite ||= this.runs;
+        if (action.attaches?.every(({ hiddenBy }) => !hiddenBy))
+          this.ledger.attach(this.resolve(action.attaches[0], "alter"), this.resolve(action.attaches[1], "alter"));
         return this.walk.expression(action.changes);
       case "maintain":
         return action.names.forEach((name) => this.mention(name, "maintain"));
@@ -115,7 +118,7 @@ export class ScriptReader {
       const target = targets.get(name);
       if (target) this.ledger.write(target, write, inputs, this.runs);
       if (target && write.partitionOf && !write.partitionOf.hiddenBy)
-        this.ledger.attach(target, this.namespace.resolve(write.partitionOf, "maintain", this.ledger.isWritten));
+        this.ledger.attach(target, this.resolve(write.partitionOf, "maintain"));
       this.canWrite ||= this.runs && target?.kind === "table";
     }
   }
@@ -165,7 +168,7 @@ export class ScriptReader {
 
   /** Resolves a table's name, or reports that it is hidden. */
   private mention(name: Name, role: MentionRole, isTemporary = false): Mention | undefined {
-    if (!name.hiddenBy) return this.bind(name, this.namespace.resolve(name, role, this.ledger.isWritten));
+    if (!name.hiddenBy) return this.bind(name, this.resolve(name, role));
     if (role === "maintain" || role === "alter" || isTemporary) return undefined;
     if (name.hiddenBy === "template")
       this.unresolved.push({ span: name.span, role: role === "read" ? "read" : "write" });
@@ -176,6 +179,10 @@ export class ScriptReader {
       );
     if (role !== "read") this.hideWrites();
     return undefined;
+  }
+
+  private resolve(name: Name, role: MentionRole): Mention {
+    return this.namespace.resolve(name, role, this.ledger.isWritten);
   }
 
   private bind(name: Name, mention: Mention, cte?: Cte): Mention {

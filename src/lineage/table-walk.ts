@@ -8,6 +8,8 @@ export interface TableVisitor {
   define(cte: Cte): void;
   readCte(relation: TableRelation, cte: Cte): void;
   read(relation: TableRelation): void;
+  /** The target of a DELETE or an UPDATE whose old rows go on, through RETURNING, to the rest of the statement. */
+  takeRows?(target: TableRelation): void;
   /** `target` is the write's own, or the table behind the CTE that it names. */
   write(write: Write, target: TableRelation): void;
 }
@@ -65,6 +67,9 @@ export class TableWalk {
       this.visitor.define(cte);
       if (seesAll) this.leave(cte);
       const { query } = cte;
+      let main = query;
+      while (main.kind === "with") main = main.body;
+      if (main.kind === "change" && main.returning) this.takeRows(main.writes);
       // A CTE can refer to itself only after a UNION. Before it, the name is the table's or an outer CTE's.
       if ((seesAll || this.dialect.cteSees === "itself") && query.kind === "set") {
         this.query(query.branches[0]!.query);
@@ -109,6 +114,11 @@ export class TableWalk {
     this.clauses(clauses);
     if (returning) this.expression(returning);
     for (const write of writes) this.visitor.write(write, this.tableBehind(write));
+  }
+
+  private takeRows(writes: readonly Write[]): void {
+    for (const write of writes)
+      if (write.verb === "delete" || write.verb === "update") this.visitor.takeRows?.(this.tableBehind(write));
   }
 
   private tableBehind({ target, verb }: Write): TableRelation {

@@ -15,18 +15,22 @@ export interface AnalyseOptions {
   readonly clientVariables?: ReadonlyMap<string, string>;
   /** The table that the script is for. Braces in its quoted name are no placeholder. */
   readonly ownTable?: TableName;
+  /** Steps over the statements that only move rows, which are nearly all of a dump. */
+  readonly definitionsOnly?: boolean;
 }
 
 /** What a script reads and writes. It never throws: what it cannot follow is among the result's problems. */
 export function analyseScript(sql: string, options: AnalyseOptions): ScriptLineage {
-  const { dialect, defaults = {}, session } = options;
+  const { defaults = {}, session } = options;
+  const dialect = session?.requoted ?? options.dialect;
   const realNames = options.ownTable?.parts.map(({ text }) => text.toLowerCase());
   const given = session?.clientVariables ?? options.clientVariables;
-  const { statements, faults, gaps, hiddenQueries, clientSyntax, variables } = parseScript(
+  const { statements, faults, gaps, hiddenQueries, clientSyntax, variables, requoted } = parseScript(
     sql,
     dialect,
     given,
     realNames,
+    options.definitionsOnly,
   );
   const reader = new ScriptReader(dialect, defaults, session);
   reader.read(statements);
@@ -49,7 +53,7 @@ export function analyseScript(sql: string, options: AnalyseOptions): ScriptLinea
     onlyAppends: isSound && !reader.hidesWrites && ledger.onlyAppends(),
     clientSyntax,
     transactionControl: reader.transactionControl,
-    session: { ...reader.session(), clientVariables: variables },
+    session: { ...reader.session(), clientVariables: variables, requoted: requoted ?? session?.requoted },
     script: { text: sql, dialect, statements, bindings: reader.bindings },
   };
 }

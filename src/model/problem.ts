@@ -20,6 +20,7 @@ export const DEFAULT_SEVERITIES = {
   "writes-other-table": "warning",
   "unknown-source": "warning",
   "undeclared-source": "warning",
+  "unused-check-set": "warning",
   "not-rerunnable": "info",
   "no-checks": "info",
   syntax: "off",

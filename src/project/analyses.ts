@@ -1,4 +1,4 @@
-import { looseNaming, looseRendering } from "./entries/loose-file";
+import { looseNaming, looseRendering, looseRenderingOf } from "./entries/loose-file";
 import { renderingOf } from "./entries/rendering";
 import { analyseScripts } from "./entries/scripts";
 import { fileText } from "./entries/source-text";
@@ -51,8 +51,15 @@ export function analyseTable(table: ProjectTable, scope: Scope): ScriptAnalysis[
   return analyseScripts(scripts, naming, renderingOf(settings, scope)).map((script) => ({ ...script, naming, table }));
 }
 
+/** What a file that no entry names defines. */
+export function analyseDefinitions(path: string, scope: Scope): ScriptAnalysis[] {
+  const [text, naming] = [scope.texts.text(path) ?? "", looseNaming(scope)];
+  const scripts = analyseScripts([fileText(path, text)], naming, looseRenderingOf(text, scope));
+  return scripts.map((script) => ({ ...script, naming }));
+}
+
 /** A file that is no entry's write. For a check or an include, `table` is an entry that uses it. */
-export function analyseFile(path: string, scope: Scope, table?: ProjectTable): ScriptAnalysis[] {
+function analyseFile(path: string, scope: Scope, table?: ProjectTable): ScriptAnalysis[] {
   const text = scope.texts.text(path);
   if (text === undefined) return [];
   const naming = table?.naming ?? looseNaming(scope);

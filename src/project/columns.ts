@@ -2,7 +2,7 @@ import type { Steps } from "../config/steps";
 import { analyseColumnsInSteps, type Output } from "../lineage/columns/analyse";
 import type { SchemaLookup } from "../lineage/columns/catalog";
 import { HOLE_PREFIX } from "../sql/tokens/words";
-import { analyseFile, analyseTable } from "./analyses";
+import { analyseDefinitions, analyseTable } from "./analyses";
 import type { Built } from "./entries/build";
 import type { Graph } from "./graph/graph";
 import type { ScriptAnalysis } from "./project";
@@ -72,7 +72,7 @@ function* definedColumns({ catalog, scope }: Graph, key: string, schema: SchemaL
   if (own?.created || isMode(owner, "replace")) return own?.created ?? own?.selected;
   const others = [
     ...catalog.secondSinks.get(key).map(({ built }) => analyseTable(built.table, scope)),
-    ...catalog.looseSinks.get(key).map(({ path }) => analyseFile(path, scope)),
+    ...catalog.looseSinks.get(key).map(({ path }) => analyseDefinitions(path, scope)),
   ];
   const definitions: Names[] = [];
   for (const scripts of others) definitions.push((yield* follow(scripts, key, schema)).created);

@@ -6,8 +6,8 @@ export const ENV_FILE = ".env";
 export type FileContent =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "missing" }
-  /** `cause` completes "The file cannot be read: …". */
-  | { readonly kind: "unreadable"; readonly cause: string };
+  /** `cause` completes "The file cannot be read: …". `ascii` is what of it is ASCII, if only its encoding is wrong. */
+  | { readonly kind: "unreadable"; readonly cause: string; readonly ascii?: string };
 
 export interface Selection {
   readonly include?: readonly string[];

@@ -1,7 +1,7 @@
 import { parseTableName, tableKey, type TableName } from "../sql/names";
 import { CONFIG_FILE } from "./files";
-import type { Named, Slot } from "./graph/catalog";
-import { bareName, isTable, type Graph } from "./graph/graph";
+import { bareName, type Named, type Slot } from "./graph/catalog";
+import { isTable, type Graph } from "./graph/graph";
 import { trace } from "./graph/trace";
 import { looseNaming } from "./entries/loose-file";
 import type { Definition, LooseFile } from "./project";

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { displayName, foldCase, parseTableName, tableKey, type TableName } from "../sql/names";
+import { displayName, foldCase, parseTableName, storedPart, tableKey, type TableName } from "../sql/names";
 import type { Naming } from "./table";
 
 export type NameTest = (table: { readonly name: TableName; readonly key: string }, naming: Naming) => boolean;
@@ -23,6 +23,7 @@ function compile(
   // Unfolded too, since names are shown without their quotes: `Orders` may stand for `"Orders"`.
   const spellings = new Set(names.flatMap((name) => [folded(name), displayName(name)]));
   const globs = [...spellings].filter((spelling) => /[*?[{]/.test(spelling));
+  for (const { parts } of names) spellings.add(parts.map((part) => storedPart(part, dialect)).join("."));
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true, noextglob: true });
   const matches = (spelling: string): boolean => spellings.has(spelling) || matchesGlob(spelling);
   const homes = ["t", "s.t"].map((name) =>

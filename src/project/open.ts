@@ -21,6 +21,7 @@ import { takeSnapshot, type Inputs, type ProjectOptions, type Snapshot } from ".
 import type { ProjectTable } from "./table";
 import { createTexts } from "./texts";
 import { update } from "./update";
+import { usesPair } from "./used-pairs";
 
 /** What is worked out when first asked for, and forgotten at any change. */
 interface Derived {
@@ -116,6 +117,7 @@ function projectOf(root: string, inputs: Inputs, first: Snapshot): Project {
     analyse: (path, table) => analyses().ofFile(path, table),
     analyseTable: (table) => analyses().ofTable(table),
 
+    usesPair: (key) => usesPair(now.graph, key),
     resolve: (name, pairs) => resolveTable(now, slotOf(name), pairs),
     contextOf: (table, pairs) => contextOf(table, pairs, now.scope),
     variables: (table, context, params) =>

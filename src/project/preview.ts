@@ -8,7 +8,10 @@ import { isRange } from "../model/range";
 import { Refusal } from "../model/refusal";
 import type { Masks } from "../model/secrets";
 import type { Place } from "../model/text";
+import { withLineFeeds } from "../sql/comments";
 import { displayName } from "../sql/names";
+import { asSessionSetting, type SessionSetting } from "../sql/session-settings";
+import { splitStatements, type StatementText } from "../sql/split";
 import { masksFor } from "./plan/masks";
 import { contextFor, rendererFor, type RenderedText } from "./plan/rendering";
 import { placed, refuseOnProblems, tableNamed } from "./plan/selection";
@@ -24,8 +27,8 @@ export interface PreviewRequest {
 
 export interface PreviewPlan {
   readonly connectionId: string;
-  /** The `USE` and `search_path` statements that come before the query, and give its names their meaning. */
-  readonly setUp: readonly string[];
+  /** The statements before the query that change only the session: its schema, settings and variables. */
+  readonly setUp: readonly { readonly sql: string; readonly place: Place }[];
   readonly sql: string;
   /** Where an offset of `sql` came from, or where the query starts if that cannot be told. */
   place(offset: number | undefined): Place;
@@ -53,7 +56,10 @@ export function planPreview(project: Project, { subject, cte, context: pairs = {
     const table = displayName(temporary.name);
     throw refusal(temporary.span, `This reads the temporary table ${table}, and a preview writes nothing.`);
   }
-  if (!onlyReads(query.sql, lineage.script.dialect)) {
+  const statement = splitStatements(rendered.text, lineage.script.dialect).find(
+    ({ span }) => span.end > query.span.start,
+  );
+  if (!onlyReads(query.sql, statement?.dialect ?? lineage.script.dialect)) {
     const fault = lineage.problems.find(({ code }) => code === "parse-failed");
     throw refusal(
       fault?.span ?? query.span,
@@ -62,9 +68,7 @@ export function planPreview(project: Project, { subject, cte, context: pairs = {
   }
   return {
     connectionId: table?.settings.connectionId ?? project.connectionId,
-    setUp: scripts
-      .slice(0, scripts.indexOf(script) + 1)
-      .flatMap((earlier) => schemaChoices(earlier, earlier === script ? query.span.start : Infinity)),
+    setUp: setUpOf(scripts.slice(0, scripts.indexOf(script) + 1), query),
     sql: query.sql,
     place: (offset) => placeOf(query, offset, rendered),
     masks: masksFor(
@@ -101,8 +105,10 @@ function analyse(
   const render = rendererFor(project, table, { ...pairs, ...(table && contextFor(project, table, pairs)) });
   let session: ScriptLineage["session"] | undefined;
   return sources.map((source) => {
-    const rendered = render.script(source);
-    const lineage = analyseScript(rendered.text, { ...(table ?? project).naming, session });
+    const { naming } = table ?? project;
+    const written = render.script(source);
+    const rendered = { ...written, text: withLineFeeds(written.text, session?.requoted ?? naming.dialect) };
+    const lineage = analyseScript(rendered.text, { ...naming, session });
     session = lineage.session;
     return { rendered, lineage };
   });
@@ -129,13 +135,25 @@ function chooseQuery(
   throw new Refusal("usage", `${name} has no CTE ${cte}.${didYouMean(cte, known)}`);
 }
 
-function schemaChoices({ lineage }: Script, before: number): string[] {
-  return lineage.script.statements
-    .filter(
-      ({ action, routine, tokens, from }) => action.kind === "use" && !routine && tokens.span(from).start < before,
-    )
-    .map(({ tokens, from, to }) => tokens.source(from, to).replace(/^SET\s+LOCAL\b/i, "SET"))
-    .filter((sql) => /^(USE|SET)\b/i.test(sql));
+/** The settings in force at the query, which is in the last of these scripts. */
+function setUpOf(scripts: readonly Script[], query: StandaloneQuery): PreviewPlan["setUp"] {
+  let settings: (SessionSetting & { readonly script: Script })[] = [];
+  for (const script of scripts) {
+    const { text, dialect } = script.lineage.script;
+    const isEarlier = ({ span }: StatementText): boolean => script !== scripts.at(-1) || span.end <= query.span.start;
+    for (const setting of splitStatements(text, dialect).filter(isEarlier).map(asSessionSetting)) {
+      if (setting === "transaction-ends") settings = settings.filter(({ isLocal }) => !isLocal);
+      else if (setting) settings.push({ ...setting, script });
+    }
+  }
+  // A variable that only a write needs may come from a function that writes, or from a table that is not there yet.
+  let later = query.sql.toUpperCase();
+  const needed = settings.reverse().filter(({ computes, text }) => {
+    if (computes.length > 0 && !computes.some((variable) => later.includes(variable))) return false;
+    later += text.toUpperCase();
+    return true;
+  });
+  return needed.reverse().map(({ text, span, script }) => ({ sql: text, place: script.rendered.place(span) }));
 }
 
 /** The query is pieced together from the script, so an offset is found again by the words that start at it. */

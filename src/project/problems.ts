@@ -1,6 +1,6 @@
 import type { Finding } from "../config/finding";
 import { DEFAULT_SEVERITIES, type Problem, type ProblemCode, type Severity } from "../model/problem";
-import { buildLoose } from "./entries/loose-file";
+import { buildLoose, type BuiltLoose } from "./entries/loose-file";
 import { CONFIG_FILE, isSidecar } from "./files";
 import type { Slot } from "./graph/catalog";
 import { findingsOf } from "./graph/links";
@@ -12,11 +12,14 @@ export function severityOf({ scope }: Snapshot, code: ProblemCode): Severity | "
 }
 
 export function allProblems(snapshot: Snapshot): Problem[] {
-  return inOrder([...rated(snapshot, snapshot.findings), ...problemsOfSlots(snapshot, snapshot.graph.slots)]);
+  const { findings, graph } = snapshot;
+  const ofTables = problemsOfSlots(snapshot, graph.slots);
+  return inOrder([...rated(snapshot, findings), ...ofTables, ...unreadableFiles([...graph.loose.values()], ofTables)]);
 }
 
 export function problemsIn(snapshot: Snapshot, path: string): Problem[] {
   const { graph } = snapshot;
+  if (graph.loose.get(path)?.file.unreadable) return allProblems(snapshot).filter(({ file }) => file === path);
   const slots = path === CONFIG_FILE ? graph.slots : graph.slotsUsing.get(path);
   const general = rated(
     snapshot,
@@ -38,6 +41,16 @@ function problemsOfSlots(snapshot: Snapshot, slots: readonly Slot[]): Problem[] 
   return slots.flatMap((slot) =>
     rated(snapshot, findingsOf(graph, slot), (graph.originals.get(slot) ?? slot).built.table.name),
   );
+}
+
+/** A file that no table is known to depend on must stop no run, so it is only a warning. */
+function unreadableFiles(loose: readonly BuiltLoose[], ofTables: readonly Problem[]): Problem[] {
+  const reported = new Set(ofTables.map(({ file }) => file));
+  return loose.flatMap(({ file: { path, unreadable } }): Problem[] => {
+    if (!unreadable || reported.has(path)) return [];
+    const message = `${unreadable.message} If it defines no view that a table reads, add it to "exclude".`;
+    return [{ ...unreadable, severity: "warning", message }];
+  });
 }
 
 /** A file that the config leaves out has its problems too, once the editor shows it. */

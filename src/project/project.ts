@@ -1,3 +1,4 @@
+import type { Finding } from "../config/finding";
 import type { JsonNode } from "../config/json";
 import type { Steps } from "../config/steps";
 import type { TemplatedLineage } from "../lineage/templated";
@@ -15,6 +16,8 @@ import type { Lineage, Links, Naming, ProjectTable, Read, SourceText, Values } f
 export interface LooseFile {
   readonly path: string;
   readonly lineage: Lineage;
+  /** Why it cannot be read, if it may define a view. Its lineage then serves only to tell which tables depend on it. */
+  readonly unreadable?: Finding;
 }
 
 export interface DeclaredConnection {
@@ -89,7 +92,7 @@ export interface Project {
   /** The same in small steps, since the first `*` of a long chain has to be followed to its start. */
   columnsInSteps(key: string): Steps<readonly string[] | undefined>;
 
-  /** All but those of files that no entry names, by file and place. */
+  /** By file and place. Of a file that no entry names, only that it cannot be read. */
   problems(): readonly Problem[];
   problemsIn(path: string): readonly Problem[];
   /** The table's own and the whole project's. It may run only when none is an error. */
@@ -109,6 +112,8 @@ export interface Project {
   /** The scripts of one table, each in the session that the ones before it leave. */
   analyseTable(table: ProjectTable): readonly ScriptAnalysis[];
 
+  /** Whether some context or template has a use for this key of a run's pairs. */
+  usesPair(key: string): boolean;
   /** A table's lineage, sensors and problems as they are with a run's pairs. */
   resolve(table: string, pairs: ExecutionContext): ResolvedTable;
   /** The context of a table's signal in a run with these pairs. Throws a TemplateError if it needs another pair. */

@@ -11,6 +11,7 @@ import { buildLoose, type BuiltLoose } from "./entries/loose-file";
 import { unreadable } from "./entries/source-text";
 import { CONFIG_FILE, ENV_FILE, isSidecar, stemOf, type ProjectFiles } from "./files";
 import { buildGraph, type Graph } from "./graph/graph";
+import { unusedCheckSets } from "./graph/unused-check-sets";
 import { createScope, type Scope } from "./scope";
 import type { Texts } from "./texts";
 
@@ -26,6 +27,8 @@ export interface ProjectOptions {
   readonly dialect?: string;
   /** With no config, look only at the root's own files. */
   readonly shallow?: boolean;
+  /** Reads no SQL file that no entry names. A source that is a view in such a file is then not followed. */
+  readonly entriesOnly?: boolean;
   /** Texts that take the place of the disk's. */
   readonly texts?: ReadonlyMap<string, string>;
 }
@@ -59,17 +62,23 @@ export function* takeSnapshot(inputs: Inputs, previous?: Snapshot): Steps<Snapsh
   const { found, sidecars } = yield* findFiles(inputs, config);
   const scope = createScope({ config, env, texts, files, found, trusted: options.trusted, dialect: options.dialect });
   // Reading all files first is faster than reading each between two analyses, as system calls cool the caches.
-  for (const path of found) yield void texts.read(path);
+  for (const path of options.entriesOnly ? [] : found) yield void texts.read(path);
   const built: Built[] = [];
   for (const entry of config.entries) yield void built.push(buildTable(entry, scope));
   for (const path of hasConfig ? sidecars : []) {
     if (isSelected(path, scope, files)) built.push(buildTable(yield* sidecarEntry(path, texts), scope));
     yield;
   }
-  const graph = yield* buildGraph(scope, built, yield* buildLooseFiles(built, scope));
+  const graph = yield* buildGraph(scope, built, options.entriesOnly ? [] : yield* buildLooseFiles(built, scope));
   const findings = config.unparsed
     ? config.findings
-    : [...config.findings, ...envFindings, ...connectionFindings(config), ...storeFindings(config, env)];
+    : [
+        ...config.findings,
+        ...envFindings,
+        ...connectionFindings(config),
+        ...storeFindings(config, env),
+        ...unusedCheckSets(graph),
+      ];
   return { hasConfig, environment, scope, graph, columns: createColumns(graph), findings };
 }
 

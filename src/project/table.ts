@@ -88,6 +88,13 @@ export interface Sink extends TableReference {
   /** The SQL drops, empties or replaces all of it. */
   readonly replacesWhole: boolean;
   readonly isView: boolean;
+  /** Where the SQL first puts rows in it. Creating it empty, or as a view, puts none. */
+  readonly filledAt?: Place;
+  readonly created: boolean;
+  /** When only a routine that the SQL defines writes it: the keys of the tables that the SQL puts triggers on. */
+  readonly byTrigger: readonly string[];
+  /** A REFRESH fills it, from what its definition reads. */
+  readonly refreshed: boolean;
   readonly partitionOf?: Omit<TableReference, "place">;
   /** What the statements that write it read. */
   readonly reads: readonly TableReference[];
@@ -125,6 +132,8 @@ export interface ProjectTable {
   /** The `to` of each `references` check. */
   readonly referenced: readonly TableReference[];
   readonly lineage: Lineage;
+  /** All that may be a table's name in SQL whose lineage is partly hidden, strings included. */
+  readonly namedInText: readonly TableReference[];
   /** The write drops, empties or replaces the whole table. */
   readonly replacesWhole: boolean;
   readonly ids: { readonly group: string; readonly write: string; readonly publish: string; readonly signal: string };

@@ -55,18 +55,29 @@ const postgres: Dialect = {
   name: "postgres",
   dollarQuotes: true,
   nestedComments: true,
+  quotingSetting: "standard_conforming_strings",
+  maxNameBytes: 63,
   tableCase: "lower",
   columnCase: "lower",
   defaultSchema: "public",
   temporarySchema: "pg_temp",
   client: "psql",
   selectIntoTable: true,
-  quirks: ["symbol-operators", "converts-charsets", "names-calls"],
+  quirks: [
+    "symbol-operators",
+    "converts-charsets",
+    "names-calls",
+    "transaction-scopes",
+    "partition-tables",
+    "read-only-transactions",
+  ],
 };
 
 const redshift: Dialect = {
   ...postgres,
   name: "redshift",
+  quotingSetting: undefined,
+  maxNameBytes: 127,
   structPaths: true,
   nestedRelations: true,
   backslashEscapes: "either",
@@ -110,12 +121,13 @@ const mysql: Dialect = {
   backslashEscapes: true,
   lineComment: "#",
   mysqlComments: true,
+  quotingSetting: "sql_mode",
   tableCase: "sensitive",
   databaseIs: "schema",
   useSelects: "schema",
   client: "mysql",
   dual: true,
-  quirks: ["rename-moves", "creates-by-name"],
+  quirks: ["rename-moves", "creates-by-name", "bare-control-flow", "read-only-transactions"],
 };
 
 // Athena's DDL quotes with backticks.
@@ -159,7 +171,7 @@ const hive: Dialect = {
   useSelects: "schema",
   client: "bang",
   blocks: "none",
-  quirks: ["rename-moves"],
+  quirks: ["rename-moves", "env-variables"],
 };
 
 const spark: Dialect = {
@@ -175,7 +187,7 @@ const spark: Dialect = {
   lateralAliases: true,
   lambdas: true,
   structPaths: true,
-  quirks: ["streams"],
+  quirks: ["streams", "env-variables"],
 };
 
 const bigquery: Dialect = {

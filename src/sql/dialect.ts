@@ -25,6 +25,13 @@ export interface Dialect {
   /** `--` needs a space after it, and the engine runs what is inside a comment that starts with `!`. */
   readonly mysqlComments: boolean;
 
+  /** The session's setting that changes how quotes are read. */
+  readonly quotingSetting?: "sql_mode" | "standard_conforming_strings";
+  /** What a script has made of that setting, and of the variables that it saves the setting in. */
+  readonly settings?: ReadonlyMap<string, string>;
+
+  /** The engine cuts a longer name to this many bytes of UTF-8. */
+  readonly maxNameBytes?: number;
   readonly tableCase: CaseRule;
   /** For columns, aliases and CTEs. */
   readonly columnCase: CaseRule;
@@ -92,6 +99,16 @@ export type Quirk =
   | "rename-moves"
   /** The columns that CREATE TABLE … SELECT defines are matched to the query's by name. */
   | "creates-by-name"
+  /** IF, CASE and the loops are statements outside a routine too, although BEGIN there starts a transaction. */
+  | "bare-control-flow"
+  /** ON COMMIT, SET LOCAL, a lock and a cursor last only as long as their transaction. */
+  | "transaction-scopes"
+  /** A table's partitions are tables, with names of their own. */
+  | "partition-tables"
+  /** `START TRANSACTION READ ONLY` also stops a function from writing. */
+  | "read-only-transactions"
+  /** The engine itself fills in `${env:NAME}`. */
+  | "env-variables"
   /** A recursive CTE must not say RECURSIVE. */
   | "no-recursive-keyword";
 

@@ -17,6 +17,7 @@ export interface NameDefaults {
   readonly schema?: string;
 }
 
+const UTF8 = new TextEncoder();
 const PART = /\s*(?:"((?:[^"]|"")*)"|`((?:[^`]|``)*)`|\[((?:[^\]]|\]\])*)\]|([^.]*))\s*(\.|$)/y;
 
 /** Reads a name as a config or a command line spells it. Any engine's quotes will do. */
@@ -43,6 +44,13 @@ export function foldCase({ text, quoted }: NamePart, rule: CaseRule): string {
   return rule === "upper" ? text.toUpperCase() : text.toLowerCase();
 }
 
+/** One part of a table's name as the engine keeps it: folded, and cut between two characters if it is too long. */
+export function storedPart(part: NamePart, { tableCase, maxNameBytes = Infinity }: Dialect): string {
+  const folded = foldCase(part, tableCase);
+  if (folded.length * 3 <= maxNameBytes) return folded;
+  return folded.slice(0, UTF8.encodeInto(folded, new Uint8Array(maxNameBytes)).read);
+}
+
 /** Equal for two names exactly when they are the same table. It reads as `database.schema.table`, as far as known. */
 export function tableKey({ parts }: TableName, dialect: Dialect, defaults: NameDefaults = {}): string {
   const { database, schema } = homeOf(dialect, defaults);
@@ -65,7 +73,7 @@ function homeOf(dialect: Dialect, { database, schema }: NameDefaults): NameDefau
 function keyPart(part: NamePart | undefined, fallback: string | undefined, dialect: Dialect): string {
   const written = part?.text ? part : fallback ? defaultPart(fallback, dialect) : undefined;
   if (!written) return "";
-  const folded = foldCase(written, dialect.tableCase);
+  const folded = storedPart(written, dialect);
   return folded.includes(".") ? `"${folded}"` : folded;
 }
 

@@ -15,20 +15,38 @@ const NAMED_OBJECT = /^(SEQUENCE|ROLE|USER|DOMAIN|STAGE|EXTENSION|POLICY|RULE)$/
 /** How many tokens of modifiers (OR REPLACE, DEFINER = …) may stand between CREATE and what it creates. */
 const MODIFIER_REACH = 14;
 
-export function piecesOf(tokens: Tokens, dialect: Dialect): Piece[] {
+export function piecesOf(tokens: Tokens, dialect: Dialect, start = 0): Piece[] {
   const pieces: Piece[] = [];
   let clientEnd = -1;
-  for (let from = 0; from < tokens.count; from++) {
+  let endsAtDelimiter = false;
+  for (let from = start; from < tokens.count; from++) {
     if (tokens.has(from, TERMINATOR)) continue;
     const kind = kindAt(tokens, from, dialect);
-    if (kind !== "plain" && clientEnd < from) clientEnd = nextClientEnd(tokens, from);
-    const isDelimited = kind !== "plain" && (tokens.at(clientEnd) === "delimiter" || dialect.transactSql);
-    const to =
-      kind === "plain" ? plainEnd(tokens, from) : isDelimited ? clientEnd : blockEnd(tokens, from, kind, dialect);
+    if (kind !== "plain" && clientEnd < from) {
+      clientEnd = nextClientEnd(tokens, from);
+      const isDelimited = tokens.at(clientEnd) === "delimiter" || dialect.transactSql;
+      endsAtDelimiter =
+        isDelimited && !(dialect.client === "mysql" && blocksAreClear(tokens, from, clientEnd, dialect));
+    }
+    const to = kind !== "plain" && endsAtDelimiter ? clientEnd : pieceEnd(tokens, from, kind, dialect);
     pieces.push({ kind, from, to });
     from = to;
   }
   return pieces;
+}
+
+/**
+ * MySQL takes several statements before one DELIMITER, and a driver only one. A block whose end we took too early
+ * would leave its true END over, and then the delimiter is the better guide.
+ */
+function blocksAreClear(tokens: Tokens, from: number, to: number, dialect: Dialect): boolean {
+  for (let index = from; index < to; index = pieceEnd(tokens, index, kindAt(tokens, index, dialect), dialect) + 1)
+    if (tokens.at(index) === "END" || tokens.upper(index) === "UNTIL") return false;
+  return true;
+}
+
+function pieceEnd(tokens: Tokens, from: number, kind: Piece["kind"], dialect: Dialect): number {
+  return kind === "plain" ? plainEnd(tokens, from) : blockEnd(tokens, from, kind, dialect);
 }
 
 export function beginsTransaction(tokens: Tokens, begin: number): boolean {
@@ -63,11 +81,17 @@ function kindAt(tokens: Tokens, from: number, dialect: Dialect): Piece["kind"] {
   }
   if (first === "WITH") return tokens.at(from + 1) === "FUNCTION" && tokens.at(from + 2) !== "AS" ? "block" : "plain";
   if (first === "BEGIN" && tokens.at(from + 1) === "NOT" && tokens.at(from + 2) === "ATOMIC") return "block";
+  if (dialect.quirks.includes("bare-control-flow")) return startsControlFlow(tokens, from) ? "block" : "plain";
   if (dialect.blocks !== "anywhere" || dialect.transactSql) return "plain";
   if (first === "BEGIN") return beginsTransaction(tokens, from) ? "plain" : "block";
   if (first === "DECLARE") return dialect.declareSections ? "block" : "plain";
+  return startsControlFlow(tokens, from) ? "block" : "plain";
+}
+
+function startsControlFlow(tokens: Tokens, from: number): boolean {
+  const first = tokens.at(from);
   const isLabelled = tokens.at(from + 1) === ":" || (first === "operator" && tokens.source(from, from + 2) === "<<");
-  return isLabelled || first === "CASE" || LOOPS_AND_IF.includes(first) ? "block" : "plain";
+  return isLabelled || first === "CASE" || LOOPS_AND_IF.includes(first);
 }
 
 function plainEnd(tokens: Tokens, from: number): number {
@@ -95,7 +119,8 @@ function blockEnd(tokens: Tokens, from: number, kind: Piece["kind"], dialect: Di
       open.splice(open.at(-1) === "DECLARE" ? -1 : open.length, 1, symbol);
     else if (open.at(-1) !== "CASE" && LOOPS_AND_IF.includes(symbol)) {
       const startsBody = open.length === 0 && dialect.mysqlComments && symbol !== "FOR" && isControlFlow(tokens, index);
-      if (index === from || startsBody || (open.length > 0 && BEFORE_STATEMENT.includes(tokens.at(index - 1))))
+      const isFirst = index === from || (index === from + 2 && tokens.at(from + 1) === ":");
+      if (isFirst || startsBody || (open.length > 0 && BEFORE_STATEMENT.includes(tokens.at(index - 1))))
         open.push(symbol);
     }
   }

@@ -1,11 +1,15 @@
 import type { Span } from "../model/text";
+import { withLineFeeds } from "./comments";
 import type { Dialect } from "./dialect";
 import { piecesOf } from "./pieces";
 import { tokenize } from "./tokens/tokenize";
+import type { Tokens } from "./tokens/tokens";
 
 export interface StatementText {
   readonly text: string;
   readonly span: Span;
+  /** With the quoting that the statements before it have set. */
+  readonly dialect: Dialect;
 }
 
 /**
@@ -13,9 +17,25 @@ export interface StatementText {
  * A client's own commands are no statements, so refuse a script with `clientSyntax` first.
  */
 export function splitStatements(sql: string, dialect: Dialect): StatementText[] {
-  const tokens = tokenize(sql, dialect);
-  const { directives } = tokens;
+  return splitScripts([sql], dialect)[0]!;
+}
+
+/** The same for scripts that run in order on one session, where one may change the quoting of the next. */
+export function splitScripts(scripts: readonly string[], first: Dialect): StatementText[][] {
+  let dialect = first;
+  return scripts.map((sql) => {
+    const tokens = tokenize(sql, dialect);
+    const statements = statementsOf(tokens, dialect);
+    dialect = tokens.requotings.at(-1)?.dialect ?? dialect;
+    return statements;
+  });
+}
+
+function statementsOf(tokens: Tokens, dialect: Dialect): StatementText[] {
+  const { directives, requotings } = tokens;
+  const sql = withLineFeeds(tokens.text, dialect, tokens);
   let next = 0;
+  let requoted = 0;
   return piecesOf(tokens, dialect).map(({ from, to }) => {
     let { start, end } = tokens.span(from, tokens.at(to - 1) === ";" ? to - 1 : to);
     const previousEnd = from === 0 ? 0 : tokens.end(from - 1);
@@ -24,6 +44,7 @@ export function splitStatements(sql: string, dialect: Dialect): StatementText[] 
       start = Math.min(start, directives[next]!.start);
       end = Math.max(end, directives[next]!.end);
     }
-    return { text: sql.slice(start, end), span: { start, end } };
+    while (requoted < requotings.length && requotings[requoted]!.start <= tokens.start(from)) requoted++;
+    return { text: sql.slice(start, end), span: { start, end }, dialect: requotings[requoted - 1]?.dialect ?? dialect };
   });
 }

@@ -93,7 +93,14 @@ export interface Write {
   readonly assignments?: readonly Assignment[];
   /** The tables after LIKE, which give columns and no rows. */
   readonly models?: readonly TableRelation[];
+  /** The table after PARTITION OF or INHERITS, which shows this one's rows. */
   readonly partitionOf?: Name;
+  /** It is created to be PARTITION BY something. */
+  readonly isPartitioned?: boolean;
+  /** The CREATE gives it no rows: it has no query, or one that plainly finds none, and no data from outside. */
+  readonly isEmpty?: boolean;
+  /** REFRESH runs the query that the table was created with. */
+  readonly isRefresh?: boolean;
   readonly isView?: boolean;
   readonly isTemporary?: boolean;
 }
@@ -153,7 +160,12 @@ export type Action =
   | { readonly kind: "drop"; readonly names: readonly Name[] }
   | { readonly kind: "rename"; readonly pairs: readonly (readonly [old: Name, next: Name])[] }
   | { readonly kind: "swap"; readonly names: readonly [Name, Name] }
-  | { readonly kind: "alter"; readonly name: Name; readonly changes: Expression }
+  | {
+      readonly kind: "alter";
+      readonly name: Name;
+      readonly changes: Expression;
+      readonly attaches?: readonly [partition: Name, parent: Name];
+    }
   | { readonly kind: "maintain"; readonly names: readonly Name[] }
   | { readonly kind: "use"; readonly database?: NamePart; readonly schemas?: readonly NamePart[] }
   | { readonly kind: "transaction"; readonly action: "begin" | "commit" | "rollback" | "savepoint" }

@@ -1,12 +1,12 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import type { FileContent } from "../project/files";
 
 export const MAX_FILE_MEGABYTES = 64;
 
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
+const UTF8 = new TextDecoder();
 
 const CAUSES: Readonly<Record<string, string>> = {
-  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it with the UTF-8 encoding",
   EACCES: "permission is denied",
   EPERM: "permission is denied",
   EISDIR: "it is a folder",
@@ -25,7 +25,10 @@ export function readTextFile(file: string): FileContent {
     if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20) {
       return { kind: "unreadable", cause: `it is larger than the limit of ${MAX_FILE_MEGABYTES} MB` };
     }
-    return { kind: "text", text: UTF8.decode(fs.readFileSync(descriptor)) };
+    const bytes = fs.readFileSync(descriptor);
+    if (isUtf8(bytes)) return { kind: "text", text: UTF8.decode(bytes) };
+    const ascii = bytes.toString("latin1").replace(/[^\t-~]+/g, "");
+    return { kind: "unreadable", cause: "it is not UTF-8 text. Save it with the UTF-8 encoding", ascii };
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     return code === "ENOENT" || code === "ENOTDIR"

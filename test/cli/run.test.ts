@@ -18,19 +18,19 @@ describe("run", () => {
       "b",
       "--upstream",
       "--ctx",
-      "k=a=b",
+      "ds=a=b",
     ]);
     expect(code).toBe(0);
     const passed = (id: string) => ({ id, status: "passed" });
     expect(json).toEqual({
       tables: [
         {
-          ...{ table: "a", execution_ctx: { k: "a=b" }, status: "passed" },
+          ...{ table: "a", execution_ctx: { ds: "a=b" }, status: "passed" },
           tasks: [passed("write_a"), { ...passed("dq_positive"), violations: 0 }, passed("signal_a")],
         },
         {
           table: "b",
-          execution_ctx: { k: "a=b" },
+          execution_ctx: { ds: "a=b" },
           status: "passed",
           tasks: ["wait_a", "write_b", "signal_b"].map(passed),
         },
@@ -63,6 +63,15 @@ describe("run", () => {
     expect(stderr).toMatch(/write_a errored at a.sql:3:8\n +no such column: nope\n +3 │ SELECT nope;/);
   });
 
+  test.each(["ds=", "ds=2026-02-30", "date=2026-03-04"])("nothing writes or signals with --ctx %s", async (pair) => {
+    const root = sqliteProject(CHAIN);
+    for (const command of ["run", "audit", "task write_a --table a --run-id 1", "signals set a"]) {
+      const { code, stderr } = await tollkeeper(root, [...command.split(" "), "--ctx", pair]);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(pair.split("=")[0])]);
+    }
+    expect((await tollkeeper(root, ["signals", "revoke", "a", "--ctx", pair])).code).toBe(0);
+  });
+
   test("names, rows and SQL cannot send the terminal an escape", async () => {
     const sql = `SELECT -1 AS n, char(27) || '[2J' || char(155) || char(10) || char(8238) AS "\u001b]0;title\u0007"`;
     const root = sqliteProject([
@@ -72,7 +81,7 @@ describe("run", () => {
       ["run"],
       ["run", "--dry-run"],
       ["run", "\u001b[2J"],
-      ["run", "--ctx", "k=\u009b", "--format", "json"],
+      ["run", "--ctx", "ds=\u009b", "--format", "json"],
     ]) {
       const { stdout, stderr } = await tollkeeper(root, args);
       expect(stdout + stderr).toMatch(/\\u00(1b|9b)/);
@@ -92,13 +101,13 @@ describe("run", () => {
   test("a waiting sensor says at once what it waits for, for how long, and the ways to go on", async () => {
     const root = sqliteProject(CHAIN);
     await tollkeeper(root, ["run", "a"]);
-    const run = startCli(root, ["run", "b", "--ctx", "k=x y", "--poke-interval", "0.05"]);
+    const run = startCli(root, ["run", "b", "--ctx", "ds=x y", "--poke-interval", "0.05"]);
     await run.printed("--sensor-timeout");
-    await tollkeeper(root, ["signals", "set", "a", "--ctx", "k=x y"]);
+    await tollkeeper(root, ["signals", "set", "a", "--ctx", "ds=x y"]);
     const { code, stdout } = await run.ended;
     expect(code).toBe(0);
-    expect(stdout).toContain("b [k=x y] waits up to 300 s (5m) for the signal of a [k=x y]");
-    for (const way of ["--upstream", "--no-wait", "tollkeeper signals set a --ctx 'k=x y'"])
+    expect(stdout).toContain("b [ds=x y] waits up to 300 s (5m) for the signal of a [ds=x y]");
+    for (const way of ["--upstream", "--no-wait", "tollkeeper signals set a --ctx 'ds=x y'"])
       expect(stdout).toContain(way);
   });
 

@@ -26,7 +26,7 @@ function python(root: string, ...lines: string[]) {
 }
 
 function project({ check = "SELECT * FROM {table} WHERE id < 0", ...entry }: Record<string, unknown> = {}) {
-  const sql = "DROP TABLE IF EXISTS report; CREATE TABLE report AS SELECT 1 AS id";
+  const sql = "DROP TABLE IF EXISTS report; CREATE TABLE report AS SELECT 1 AS id -- {{ region | default(0) }}";
   return scratch({
     ".tollkeeper.json": {
       connections: { local: { type: "sqlite", path: "shop.db" } },

@@ -26,7 +26,7 @@ describe("an audit", () => {
   test("does not vouch for half a write", async () => {
     const half = {
       table: "t",
-      sql: "CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (nope)",
+      sql: "CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (nope + {{ hour | default(0) }})",
       dq_checks: [POSITIVE],
     };
     const p = await pipeline("sqlite", [half]);

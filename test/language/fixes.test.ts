@@ -48,6 +48,13 @@ describe("a sink mismatch", () => {
       { "x.tollkeeper.json": `{ "table": "a" } // mine` },
     ));
 
+  test("is mended in an INSERT that follows the CREATE of the right table", () =>
+    check(
+      { [CONFIG]: config(["sales"]), "sales.sql": "CREATE TABLE sales (id int); INSERT INTO $0sales_v2 VALUES (1)" },
+      "Change the SQL to write sales instead of sales_v2",
+      { "sales.sql": "CREATE TABLE sales (id int); INSERT INTO sales VALUES (1)" },
+    ));
+
   test("keeps an input that has the wrong name", () =>
     check(
       { ...ORDERS, [CONFIG]: config(["orders", "sales"]), "sales.sql": "INSERT INTO $0orders SELECT * FROM orders" },
@@ -137,7 +144,7 @@ describe("a check", () => {
       },
     ));
 
-  test("does not displace those of the defaults", () =>
+  test("does not copy those of the defaults, which the table keeps", () =>
     check(
       {
         [CONFIG]: config([], { defaults: { dq_checks: [{ name: "all", file: "checks/all.sql" }] } }),
@@ -146,7 +153,7 @@ describe("a check", () => {
         "sql/x.tollkeeper.json": `{ "table": "x" }`,
       },
       "Add a check that x has rows",
-      { "sql/x.tollkeeper.json": `"dq_checks": [{ "name": "all", "file": "../checks/all.sql" }, { "name": "has_rows"` },
+      { "sql/x.tollkeeper.json": `"dq_checks": [{ "name": "has_rows"` },
     ));
 });
 

@@ -54,3 +54,27 @@ test("a check after an invalid one keeps its own place", () => {
   const project = pipeline([{ table: "t", dq_checks: [{ name: "bad", type: "nope" }, filled(1)] }]);
   expect(textAt(project, project.table("t").checks[0].placeOf("name"))).toBe('"filled"');
 });
+
+test("an entry's checks and the default ones are merged by name, unless its list is empty", () => {
+  const rows = (name, min) => ({ name, type: "row_count", min });
+  const tables = [
+    built("plain"),
+    { ...built("own"), dq_checks: [rows("b", 2), rows("c", 2)] },
+    { ...built("none"), dq_checks: [] },
+  ];
+  const project = pipeline(tables, {}, { defaults: { dq_checks: [rows("a", 1), rows("b", 1)] } });
+  const described = ({ checks }) =>
+    checks.map(({ spec, shared }) => `${spec.name}${spec.min}${shared ? " shared" : ""}`);
+  expect(project.tables().map(described)).toEqual([["a1 shared", "b1 shared"], ["b2", "c2", "a1 shared"], []]);
+});
+
+test("a check set that matches no entry is reported", () => {
+  const dq_checks = [{ name: "rows", type: "row_count", min: 1 }];
+  const check_sets = [
+    { tables: ["fct_*", "later_*"], dq_checks },
+    { tables: ["fact_*"], dq_checks },
+  ];
+  expect(marks(pipeline([built("fct_a")], {}, { check_sets }))).toEqual([
+    expect.stringMatching(/^unused-check-set \[\s*"fact_/),
+  ]);
+});

@@ -10,6 +10,8 @@ test("a table has the documented defaults", () => {
   expect(table.settings).toEqual({
     connectionId: "db",
     backend: { type: "passthrough" },
+    allowsEmpty: false,
+    allowsStrayRows: false,
     params: {},
     poll: false,
     onFailure: "stop",

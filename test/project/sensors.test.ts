@@ -56,9 +56,9 @@ test("explicit sources replace the parsed ones, and a project table that they le
   expect(marks(project)).toEqual(["undeclared-source b"]);
 });
 
-test("SQL that cannot be parsed gets no sensors, unless they are declared", () => {
+test("SQL that cannot be parsed still waits for the project tables in it", () => {
   const sql = "CREATE TABLE t AS SELECT * FROM a WHERE (";
-  expect(sensorsOf(pipeline([built("a"), { table: "t", sql }]), "t")).toEqual([]);
+  expect(sensorsOf(pipeline([built("a"), { table: "t", sql }]), "t")).toEqual(["a"]);
   expect(sensorsOf(pipeline([built("a"), { table: "t", sql, sources: ["a"] }]), "t")).toEqual(["a"]);
 });
 

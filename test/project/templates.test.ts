@@ -46,7 +46,9 @@ test.each([
   const entry = { table: "t", partition, params: { from_env: "${env:DAY}", from_run: "{{ ds }}" } };
   expect(pipeline([entry]).problems()).toEqual([]);
   const context = { ds: "2026-03-01", hour: "7", region: "eu", days: "2026-03-01" };
-  expect(planRun(pipeline([entry], {}, {}, { env: { DAY: "2026-03-01" } }), { context }).stages).toHaveLength(1);
+  expect(
+    planRun(pipeline([entry], {}, {}, { env: { DAY: "2026-03-01" } }), { context, pairsFrom: "program" }).stages,
+  ).toHaveLength(1);
 });
 
 test("a shared template is judged with each table's and each check's params", () => {

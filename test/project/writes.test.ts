@@ -144,3 +144,56 @@ test("other project tables that a script writes or drops are listed and marked",
   ]);
   expect(marks(project)).toEqual(["writes-other-table A", "writes-other-table b"]);
 });
+
+const TEMP = "CREATE TEMP TABLE w (n int) ON COMMIT DROP";
+
+test.each([
+  [`${TEMP}; DELETE FROM t`, {}, ["cannot-run ON COMMIT DROP"]],
+  [`${TEMP}; DELETE FROM t`, { backend: "swap" }, ["cannot-run ON COMMIT DROP"]],
+  ["create temp table w on commit delete rows as select 1; DELETE FROM t", {}, ["cannot-run on commit delete rows"]],
+  ["SET LOCAL TIME ZONE 'UTC'; LOCK TABLE t; DELETE FROM t", {}, ["cannot-run SET LOCAL", "cannot-run LOCK TABLE"]],
+  ["DECLARE c CURSOR FOR SELECT 1; DELETE FROM t", {}, ["cannot-run CURSOR"]],
+  ["SELECT set_config('a.b', '1', true); DELETE FROM t", {}, ["cannot-run SELECT set_config('a.b', '1', true)"]],
+  [`BEGIN; DELETE FROM t; COMMIT; ${TEMP}`, {}, ["cannot-run ON COMMIT DROP"]],
+  [`BEGIN; DELETE FROM t; COMMIT AND CHAIN; ${TEMP}; END`, {}, []],
+  [`${TEMP}; DELETE FROM t`, { backend: "transaction" }, []],
+  [`${TEMP}; DELETE FROM t`, { command: ["psql", "-1", "-v", "ON_ERROR_STOP=1"] }, []],
+  [`${TEMP}; SELECT * FROM w`, { write: "replace" }, []],
+  [`DO $$ BEGIN ${TEMP}; LOCK t; DELETE FROM t; END $$`, {}, []],
+  ["DECLARE c CURSOR WITH HOLD FOR SELECT 1; CREATE TEMP TABLE w () ON COMMIT PRESERVE ROWS; DELETE FROM t", {}, []],
+])("as to transactions, %j with %j gives %j", (sql, keys, expected) => {
+  expect(marks(onPostgres(sql, keys))).toEqual(expected);
+});
+
+test("a transaction that one file begins holds for the next", () => {
+  expect(fileList("BEGIN", `${TEMP}; DELETE FROM core.t; COMMIT`).problems()).toEqual([]);
+});
+
+const ENV = "invalid-config ${env:DAY}";
+
+test.each([
+  ["DELETE FROM t WHERE day = '${env:DAY}'", {}, [ENV]],
+  ["DELETE FROM t WHERE day = '${env:DAY}'", { template: false }, [ENV]],
+  ["DELETE FROM t", { dq_checks: [{ name: "c", sql: "SELECT 1 FROM {table} WHERE d = '${env:DAY}'" }] }, [ENV]],
+  ["DELETE FROM t", { partition: "d = '${env:DAY}'" }, [`invalid-config "d = '\${env:DAY}'"`]],
+  [
+    "DELETE FROM t",
+    { dq_checks: [{ name: "c", type: "accepted_values", column: "d", values: ["${env:DAY}"] }] },
+    [expect.stringMatching(/^invalid-config \[\s*"\$\{env/)],
+  ],
+  ["DELETE FROM t -- ${env:DAY}\n{# ${env:DAY} #}; DO $$ BEGIN /* ${env:DAY} */ END $$", {}, []],
+  ["DELETE FROM t WHERE day = '{{ params.day }}'", { params: { day: "${env:DAY}" } }, []],
+  ["DELETE FROM t WHERE text = '{% raw %}${env:DAY}{% endraw %}'", {}, []],
+  ["DELETE FROM t WHERE day = '${env:DAY}'", { dialect: "hive" }, []],
+])("as to the environment, %j with %j gives %j", (sql, keys, expected) => {
+  expect(marks(onPostgres(sql, keys))).toEqual(expected);
+});
+
+test("schemas too are one when PostgreSQL cuts their names to the same", () => {
+  const [long, short] = ["s".repeat(63), "s".repeat(62)];
+  const codes = (schema) =>
+    pipeline([built(`${schema}1.t`), built(`${schema}2.t`)], {}, POSTGRES)
+      .problems()
+      .map(({ code }) => code);
+  expect([codes(long), codes(short)]).toEqual([["duplicate-table"], []]);
+});

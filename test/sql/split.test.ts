@@ -28,6 +28,20 @@ test.each([
     "mysql",
     "«CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW IF NEW.a THEN SET NEW.b = 1; END IF»; «/*!40101 SET a = 1 */»;",
   ],
+  [
+    "mysql",
+    "«l: REPEAT SET @a = 1; UNTIL @a END REPEAT l»; «BEGIN»; «IF a THEN SELECT 1; END IF»; «SELECT IF(a, 1, 2)»",
+  ],
+  ["mysql", "«CREATE PROCEDURE p() BEGIN SELECT 1; SET sql_mode = 'NO_BACKSLASH_ESCAPES'; END»; «SELECT '\\';'»"],
+  ["mysql", "«SET GLOBAL sql_mode = 'NO_BACKSLASH_ESCAPES'»; «SELECT '\\';'»"],
+  [
+    "mysql",
+    "«/*!40101 SET sql_mode = 'NO_BACKSLASH_ESCAPES' */»; «SELECT '\\'»; «SET @@session.sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '')»; «SELECT '\\';'»",
+  ],
+  [
+    "postgres",
+    "«BEGIN»; «SET LOCAL standard_conforming_strings TO 'off'»; «SELECT '\\';'»; «COMMIT»; «SELECT '\\'»; «END»",
+  ],
   ["trino", "«WITH FUNCTION f(a int) RETURNS int BEGIN DECLARE b int; RETURN a; END SELECT f(1)»; «SELECT 2»"],
   [
     "snowflake",

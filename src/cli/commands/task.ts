@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { refuseOddValues } from "../../model/context-values";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import { contextFor } from "../../project/plan/rendering";
@@ -40,11 +41,12 @@ export const task: Command<TaskFlags> = {
     if (flags.runId.trim() === "") throw new Refusal("usage", "--run-id must not be empty.");
 
     const project = openProject(invocation.flags, flags.var, { isTask: true });
+    refuseOddValues(flags.ctx ?? {});
     const idle = idleSensor(project, taskId!, flags);
     if (idle) return idle;
 
     const mode = { kind: "task", taskId: taskId!, once: flags.once } as const;
-    const request = { ...gateRequest([flags.table], flags), runId: flags.runId, mode };
+    const request = { ...gateRequest([flags.table], flags), runId: flags.runId, mode, pairsFrom: "scheduler" as const };
     const outcome = await runReported(invocation, request, project);
     const isWaiting = outcome.results.some(({ status, tasks }) => status === "blocked" && tasks[0]?.step === "wait");
     return flags.once && isWaiting ? { ...outcome, exitCode: NOT_YET } : outcome;

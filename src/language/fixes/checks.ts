@@ -1,7 +1,7 @@
 import type { CheckSpec } from "../../checks/schema";
 import type { Project } from "../../project/project";
 import type { ProjectTable } from "../../project/table";
-import { addToEntry } from "./config-edits";
+import { addToEntry, optsOutOfDefaults } from "./config-edits";
 import type { Fix } from "./fix";
 
 /** Checks that are valid as they are inserted, and that the table does not have yet. */
@@ -16,11 +16,12 @@ export function addCheckFixes(project: Project, table: ProjectTable, column: str
       [`${column} is unique`, { name: `${stem}_unique`, type: "unique", columns: [column] }],
     );
   }
+  const optsOut = optsOutOfDefaults(project, table);
   return offers
     .filter(([, offered]) => !table.checks.some(({ spec }) => spec.name === offered.name || covers(spec, offered)))
     .map(([claim, spec]) => {
       return {
-        title: `Add a check that ${claim}`,
+        title: `Add a check that ${claim}${optsOut ? ", which ends its opting out of the default checks" : ""}`,
         edits: addToEntry(project, table, "dq_checks", spec),
         reveals: true,
       };

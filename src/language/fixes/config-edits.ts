@@ -6,7 +6,6 @@ import type { Project } from "../../project/project";
 import type { ProjectTable } from "../../project/table";
 import { appendToList } from "../config/edits";
 import { isInPlace } from "../config/entries";
-import { pathFrom, pathIn } from "../config/paths";
 import type { Edit } from "./fix";
 
 /** Nothing, when the config has a syntax error. */
@@ -16,21 +15,24 @@ export function addToConfig(project: Project, key: "tables" | "external", item: 
   return appendToList(json, root, key, [item]).map((insertion) => ({ file: CONFIG_FILE, ...insertion }));
 }
 
-/** An entry's own list replaces the one of `defaults`, so a new list starts as a copy of that. */
+/** An entry's own `sources` replace those of `defaults`, so a new list starts as a copy of them. Checks are merged. */
 export function addToEntry(project: Project, table: ProjectTable, key: "sources" | "dq_checks", item: unknown): Edit[] {
   const place = table.placeOf();
   const entry = isInPlace(project, table) ? nodeAt(project, place) : undefined;
   if (!entry) return [];
-  const inherited: unknown = childOf(entry, key) ? [] : nodeAt(project, table.placeOf(key))?.value;
-  const copies = Array.isArray(inherited) ? inherited.map((one: unknown) => movedTo(place.file, one)) : [];
+  const inherited: unknown =
+    key === "dq_checks" || childOf(entry, key) ? [] : nodeAt(project, table.placeOf(key))?.value;
+  const copies: unknown[] = Array.isArray(inherited) ? inherited : [];
   const insertions = appendToList(project.text(place.file)!, entry, key, [...copies, item]);
   return insertions.map((insertion) => ({ file: place.file, ...insertion }));
 }
 
-/** Paths are relative to the file that names them. */
-function movedTo(config: string, item: unknown): unknown {
-  const hasFile = typeof item === "object" && item !== null && "file" in item;
-  return hasFile ? { ...item, file: pathFrom(config, pathIn(CONFIG_FILE, String(item.file))) } : item;
+/** Only an empty list of checks leaves out those of `defaults`, so the first check that is added brings them back. */
+export function optsOutOfDefaults(project: Project, table: ProjectTable): boolean {
+  const checksOf = (node: JsonNode | undefined): number | undefined =>
+    node && childOf(node, "dq_checks")?.children?.length;
+  const root = project.parsedConfig()?.root;
+  return Boolean(checksOf(root && childOf(root, "defaults"))) && checksOf(nodeAt(project, table.placeOf())) === 0;
 }
 
 /** Parses only this value, since a config may have megabytes. */

@@ -1,7 +1,7 @@
 import type { Project } from "../../project/project";
 import type { ProjectTable, Sink } from "../../project/table";
 import { displayName } from "../../sql/names";
-import { definitionOf } from "../tables";
+import { definitionOf, mistakenSinks } from "../tables";
 import type { Fix } from "./fix";
 import { renameInSql } from "./renaming";
 import { configSpelling, isRedirected, templateAt } from "./spelling";
@@ -10,7 +10,7 @@ const MOST_SINKS = 3;
 
 /** Either side may be the wrong one, so neither fix is preferred. */
 export function sinkMismatchFixes(project: Project, table: ProjectTable): Fix[] {
-  const { sinks } = table.lineage;
+  const sinks = mistakenSinks(table);
   const lasting = sinks.filter((sink) => sink.lasting);
   const suspects = (lasting.length > 0 ? lasting : sinks).slice(-MOST_SINKS).reverse();
   return suspects.flatMap((sink) => [changeSql(project, table, sink), changeConfig(project, table, sink)]);

@@ -4,6 +4,7 @@ import type { Problem } from "../../model/problem";
 import type { LooseFile, Project } from "../../project/project";
 import type { Lineage, Naming, ProjectTable, Sink, TableReference } from "../../project/table";
 import { displayName, parseTableName, type TableName } from "../../sql/names";
+import { mistakenSinks } from "../tables";
 
 export interface PipelineGraph extends Graph {
   readonly byId: ReadonlyMap<string, GraphNode>;
@@ -46,12 +47,12 @@ export function nodeIdOf(project: Project, table: Pick<TableReference, "name" | 
 }
 
 export function sinkMismatches(project: Project, table: ProjectTable): Problem[] {
-  if (lastingSinks(table.lineage).some(({ key }) => key === table.key)) return [];
+  if (lastingSinks(table.lineage).some(({ key, filledAt }) => key === table.key && filledAt)) return [];
   return project.problemsOf(table.name).filter(({ code }) => code === "sink-mismatch");
 }
 
 function entryNode(project: Project, table: ProjectTable): GraphNode {
-  const written = table.lineage.sinks.map(({ name }) => displayName(name));
+  const written = mistakenSinks(table).map(({ name }) => displayName(name));
   return {
     id: table.key,
     name: table.name,
@@ -68,8 +69,10 @@ function linkEntry(draft: Draft, table: ProjectTable): void {
   for (const source of [...table.lineage.sources, ...(table.declaredSources ?? [])]) {
     addEdge(draft, addSource(draft, source, table.naming, true), table.key);
   }
+  const isGuessed = table.namedInText.length > 0 || table.lineage.sinks.some(({ refreshed }) => refreshed);
   for (const sensor of project.links(table.name).sensors) {
-    if (sensor.origin === "references") addEdge(draft, project.table(sensor.table)!.key, table.key);
+    const isUnseen = isGuessed && sensor.inProject;
+    if (sensor.origin === "references" || isUnseen) addEdge(draft, project.table(sensor.table)!.key, table.key);
   }
 }
 

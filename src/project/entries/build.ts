@@ -15,12 +15,15 @@ import { backendFindings } from "./backend-findings";
 import { checkRendering, checksOf } from "./checks";
 import { replacesOneFile } from "./data-file";
 import { contextTemplate, declarationFindings, declare, type Declaration } from "./declaration";
+import { envInSql } from "./env-in-sql";
+import { namedInHiddenSql } from "./hidden-lineage";
 import { findTarget, type Target } from "./own-sink";
 import { renderingOf, renderName, type Rendering } from "./rendering";
 import { analyseScripts, summarise } from "./scripts";
+import type { Mismatch } from "./sink-mismatch";
 import { inlineText, namedFile, type Notes } from "./source-text";
 import { noteBrokenTemplates } from "./template-findings";
-import { writeFindings } from "./write-findings";
+import { judgeWrite } from "./write-findings";
 
 /** All that one entry and its files say, without the rest of the project. */
 export interface Built {
@@ -30,6 +33,7 @@ export interface Built {
   readonly named: boolean;
   readonly target: Target;
   readonly findings: readonly Finding[];
+  readonly mismatch?: Mismatch;
   readonly inputs: readonly string[];
   readonly templated: boolean;
 }
@@ -69,7 +73,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
   const lineage = summarise(scripts, routinesRun);
   const target = findTarget(ownName, lineage.sinks, naming);
   const whole = status === "rendered" && sources.length >= files.length && !declaration.isSpoiled("file");
-  const ofWrite = writeFindings({ declaration, name, target, scripts, lineage, whole });
+  const { findings: ofWrite, mismatch } = judgeWrite({ declaration, name, target, scripts, lineage, whole });
   notes.findings.push(...ofWrite);
 
   const taken = new Set<string>();
@@ -89,6 +93,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     declaredSources: declaredSources(building),
     referenced: referencedTables(checks, building),
     lineage,
+    namedInText: declaration.keys.sources ? [] : namedInHiddenSql(scripts, naming),
     replacesWhole:
       settings.writeMode === "replace" ||
       replacesOneFile(settings) ||
@@ -96,10 +101,11 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     ids,
     placeOf,
   };
-  if (whole && ofWrite.every(({ code }) => DEFAULT_SEVERITIES[code] !== "error")) {
+  if (whole && !mismatch && ofWrite.every(({ code }) => DEFAULT_SEVERITIES[code] !== "error")) {
     const engine = settings.dataFile ? BUILT_IN_ENGINE : scope.outline(settings.connectionId)?.type;
     notes.findings.push(...backendFindings(table, scripts, engine));
   }
+  notes.findings.push(...envInSql(table, scripts, building.rendering));
   // In a run, the planner renders them.
   if (!run) noteBrokenTemplates(table, known, notes);
   const findings = entry.unparsed ? entry.findings : notes.findings;
@@ -109,6 +115,7 @@ export function buildTable(entry: Entry, scope: Scope, run?: ExecutionContext): 
     named: status !== "unnamed",
     target,
     findings,
+    mismatch,
     inputs: [...notes.inputs],
     templated: notes.templated,
   };

@@ -2,6 +2,7 @@ import { stagesElsewhere } from "../../backends/schema";
 import { missingPlaceholder } from "../../checks/placeholders";
 import { isSqlCheck, type CheckSpec } from "../../checks/schema";
 import { placeOf, within, type Written } from "../../config/config";
+import type { EntryKeys } from "../../config/entry-schema";
 import { finding } from "../../config/finding";
 import { mergeValues } from "../../model/config-values";
 import type { PlaceOf, SourceText, TableCheck } from "../table";
@@ -11,7 +12,10 @@ import type { Target } from "./own-sink";
 import { sketch, type Rendering } from "./rendering";
 import { inlineText, namedFile, type Notes } from "./source-text";
 
-/** A table's own checks, then those of the check sets that match it. `taken` holds the table's other task ids. */
+/**
+ * A table's own checks, then those of `defaults` and of the check sets that match it. Of one name, the first counts. An
+ * empty list of its own leaves out the defaults. `taken` holds the table's other task ids.
+ */
 export function checksOf(
   declaration: Declaration,
   target: Target,
@@ -19,13 +23,17 @@ export function checksOf(
   notes: Notes,
   taken: Set<string>,
 ): TableCheck[] {
-  const writer = declaration.writer("dq_checks");
-  const listed = (declaration.keys.dq_checks ?? []).map((spec, index) => within(writer, spec, "dq_checks", index));
-  const own = distinct(listed, notes, "This table already has a check");
-  const offered = rendering.scope.checkSets
-    .flatMap((set) => (set.applies(target, declaration.naming) ? set.checks : []))
-    .filter(({ keys }) => !own.some((check) => check.keys.name === keys.name));
-  const all = [...own, ...distinct(offered, notes, "A check set already gives the same table a check")];
+  const { entry, naming } = declaration;
+  const { config, checkSets } = rendering.scope;
+  const own = distinct(listedIn(entry), notes, "This table already has a check");
+  const all = [...own];
+  const addNew = (checks: readonly Written<CheckSpec>[], clash: string): void => {
+    const offered = checks.filter(({ keys }) => !all.some((check) => check.keys.name === keys.name));
+    all.push(...distinct(offered, notes, clash));
+  };
+  if (entry.keys.dq_checks?.length !== 0) addNew(listedIn(config.defaults), "This table already has a check");
+  const ofSets = checkSets.flatMap((set) => (set.applies(target, naming) ? set.checks : []));
+  addNew(ofSets, "A check set already gives the same table a check");
   const ids = taskIds(
     all.map(({ keys: { name } }) => ({ id: `dq_${name}`, owner: name })),
     taken,
@@ -33,9 +41,13 @@ export function checksOf(
   return all.map((check, index) => {
     const sql = sqlOf(check, rendering, notes);
     if (sql) checkPlaceholders(check, sql, declaration, rendering, notes);
-    const shared = index >= own.length || writer !== declaration.entry;
+    const shared = index >= own.length;
     return { spec: check.keys, taskId: ids[index]!, sql, shared, placeOf: placesIn(check) };
   });
+}
+
+function listedIn(writer: Written<EntryKeys> | undefined): Written<CheckSpec>[] {
+  return writer?.keys.dq_checks?.map((spec, index) => within(writer, spec, "dq_checks", index)) ?? [];
 }
 
 export function checkRendering(spec: CheckSpec, rendering: Rendering): Rendering {

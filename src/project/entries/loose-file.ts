@@ -2,10 +2,12 @@ import { placeIn, type Finding } from "../../config/finding";
 import { mergeValues } from "../../model/config-values";
 import type { LooseFile } from "../project";
 import type { Scope } from "../scope";
-import type { Naming } from "../table";
+import type { Naming, Sink } from "../table";
 import type { Rendering } from "./rendering";
 import { analyseScripts, lineageFindings, summarise } from "./scripts";
 import { fileText, unreadable, type Notes } from "./source-text";
+
+const DUMP_LENGTH = 2 ** 21;
 
 export interface BuiltLoose {
   readonly file: LooseFile;
@@ -28,14 +30,28 @@ export function looseRendering(scope: Scope): Rendering {
   };
 }
 
+/** A file this long is taken for a dump, whose tree would not fit in memory. */
+export function looseRenderingOf(text: string, scope: Scope): Rendering {
+  const rendering = looseRendering(scope);
+  return text.length > DUMP_LENGTH ? { ...rendering, template: false, definitionsOnly: true } : rendering;
+}
+
+/** Whether the definition makes a reader of this table a reader of others, as that of a view or a partition does. */
+export function passesOnRows({ created, reads, partitionOf }: Sink): boolean {
+  return created && (reads.length > 0 || partitionOf !== undefined);
+}
+
 export function buildLoose(path: string, scope: Scope): BuiltLoose {
   const notes: Notes = { findings: [], inputs: new Set([path]), templated: false };
   const content = scope.texts.read(path);
-  const sources = content.kind === "text" ? [fileText(path, content.text)] : [];
-  const scripts = analyseScripts(sources, looseNaming(scope), looseRendering(scope), notes);
-  const findings =
-    content.kind === "unreadable"
-      ? [unreadable(path, placeIn(path, { start: 0, end: 0 }), content.cause)]
-      : lineageFindings(scripts);
-  return { file: { path, lineage: summarise(scripts, true) }, findings, inputs: [...notes.inputs] };
+  const text = content.kind === "text" ? content.text : (content.kind === "unreadable" && content.ascii) || "";
+  const source = fileText(path, text);
+  const start = placeIn(path, { start: 0, end: 0 });
+  const fault = content.kind === "unreadable" ? unreadable(path, start, content.cause) : undefined;
+  const sources = [fault ? { ...source, place: () => start } : source];
+  const scripts = analyseScripts(sources, looseNaming(scope), looseRenderingOf(text, scope), notes);
+  const lineage = summarise(scripts, true);
+  const mayDefine = text === "" || lineage.sinks.some(passesOnRows);
+  const file = { path, lineage, unreadable: mayDefine ? fault : undefined };
+  return { file, findings: fault ? [fault] : lineageFindings(scripts), inputs: [...notes.inputs] };
 }

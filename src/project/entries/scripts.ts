@@ -8,6 +8,8 @@ import { psqlVariables } from "./psql-variables";
 import { knownVariables, noteTemplate, type Rendering } from "./rendering";
 import type { Notes } from "./source-text";
 
+const NO_KEYS: readonly string[] = [];
+
 export interface Analysed {
   readonly source: SourceText;
   readonly lineage: TemplatedLineage;
@@ -39,6 +41,7 @@ export function analyseScripts(
       session,
       clientVariables,
       ownTable,
+      definitionsOnly: rendering.definitionsOnly,
     });
     session = lineage.session;
     if (template && notes) noteTemplate(lineage.sketch, notes);
@@ -57,6 +60,7 @@ export function summarise(scripts: readonly Analysed[], routinesRun: boolean): L
       const parts = name.parts.map(({ text, quoted }) => ({ text, quoted }));
       return { name: { parts }, key, otherKeys, place: source.place(span) };
     };
+    let triggered: string[] | undefined;
     for (const use of lineage.sources) {
       if (!sources.has(use.key) && !sinks.has(use.key)) sources.set(use.key, reference(use));
     }
@@ -82,6 +86,13 @@ export function summarise(scripts: readonly Analysed[], routinesRun: boolean): L
         lasting: (earlier?.lasting ?? false) || (!sink.transient && (routinesRun || !sink.onlyDefined)),
         replacesWhole: (earlier?.replacesWhole ?? false) || sink.effect === "replaces" || dropped.has(key),
         isView: sink.object === "view",
+        filledAt:
+          earlier?.filledAt ??
+          (sink.filledAt &&
+            (!earlier && sink.filledAt.start === sink.span.start ? place : source.place(sink.filledAt))),
+        created: (earlier?.created ?? false) || sink.created,
+        byTrigger: sink.onlyDefined ? (triggered ??= triggeredKeys(lineage)) : (earlier?.byTrigger ?? NO_KEYS),
+        refreshed: (earlier?.refreshed ?? false) || sink.refreshed,
         partitionOf: sink.partitionOf ?? earlier?.partitionOf,
         reads: earlier ? [...earlier.reads, ...reads] : reads,
       });
@@ -89,6 +100,12 @@ export function summarise(scripts: readonly Analysed[], routinesRun: boolean): L
   }
   const parsed = scripts.every(({ lineage }) => lineage.problems.every(({ code }) => code !== "parse-failed"));
   return { sources: [...sources.values()], sinks: [...sinks.values()], dropped: [...dropped.values()], parsed };
+}
+
+function triggeredKeys({ script: { statements, bindings } }: TemplatedLineage): string[] {
+  return statements
+    .flatMap(({ action, routine }) => (routine && !routine.name && action.kind === "maintain" ? action.names : []))
+    .flatMap((name) => bindings.get(name)?.mention.key ?? []);
 }
 
 export function lineageFindings(scripts: readonly Analysed[]): Finding[] {

@@ -1,11 +1,13 @@
 import { finding, type Finding } from "../../config/finding";
+import { endsWithBareQuery } from "../../lineage/preview";
 import type { Place } from "../../model/text";
-import { displayName } from "../../sql/names";
 import type { Lineage } from "../table";
 import { suggestedCommand } from "./client-command";
 import type { Declaration } from "./declaration";
+import { needsTransaction } from "./needs-transaction";
 import type { Target } from "./own-sink";
 import { lineageFindings, type Analysed } from "./scripts";
+import { mismatchOf, type Mismatch } from "./sink-mismatch";
 
 export interface Write {
   readonly declaration: Declaration;
@@ -18,38 +20,36 @@ export interface Write {
   readonly whole: boolean;
 }
 
+export interface Judgement {
+  readonly findings: readonly Finding[];
+  readonly mismatch?: Mismatch;
+}
+
 /** What is wrong between an entry and its own SQL. */
-export function writeFindings(write: Write): Finding[] {
+export function judgeWrite(write: Write): Judgement {
   const { keys, isSpoiled } = write.declaration;
   const isVouchedFor = keys.sources !== undefined || keys.write === "opaque" || isSpoiled("sources");
   const analysed = lineageFindings(write.scripts).filter(({ code }) => code !== "lineage-incomplete" || !isVouchedFor);
   const canJudge = write.whole && write.scripts.length > 0 && write.lineage.parsed && !isSpoiled("write");
-  return [...analysed, ...clientSyntax(write), ...(canJudge ? sinkFindings(write) : [])];
+  const ofSinks = canJudge ? judgeSinks(write) : { findings: [] };
+  const ofTransaction = canJudge && !isSpoiled("backend") ? needsTransaction(write) : [];
+  return { ...ofSinks, findings: [...analysed, ...clientSyntax(write), ...ofSinks.findings, ...ofTransaction] };
 }
 
-function sinkFindings(write: Write): Finding[] {
-  const { declaration, scripts, lineage, target } = write;
+function judgeSinks(write: Write): Judgement {
+  const { declaration, scripts, target } = write;
   const { writeMode, command } = declaration.settings;
-  if (writeMode === "opaque") return [];
+  if (writeMode === "opaque") return { findings: [] };
   // A command may itself store what its files select.
   if (scripts.every((script) => !script.lineage.canWrite))
-    return writeMode || command ? notRerunnable(write) : noSink(write);
-  if (target.sink)
-    return writeMode === "replace" || writeMode === "append" ? alreadyWrites(write) : notRerunnable(write);
-  const allKnown = scripts.every((script) => script.lineage.allSinksKnown);
-  return allKnown && lineage.sinks.length > 0 ? sinkMismatch(write) : notRerunnable(write);
-}
-
-function sinkMismatch({ declaration, name, lineage, target }: Write): Finding[] {
-  const sink = lineage.sinks.findLast(({ lasting }) => lasting) ?? lineage.sinks.at(-1)!;
-  const written = lineage.sinks.slice(0, 5).map((one) => displayName(one.name));
-  // The same spelling, sent elsewhere by USE, search_path or quotes.
-  const [actual, wanted] = written.includes(name) ? [sink.key, target.key] : [written.join(", "), name];
-  const others = lineage.sinks.length > 5 ? " and others" : "";
-  const hint =
-    actual.normalize() === wanted.normalize() ? " They look alike, but encode their accents differently." : "";
-  const message = `The SQL writes ${actual}${others}, but its entry's table is ${wanted}.${hint}`;
-  return [sink.place, declaration.placeOf("table")].map((place) => finding("sink-mismatch", place, message));
+    return { findings: writeMode || command ? notRerunnable(write) : noSink(write) };
+  // What comes before the SELECT that a write mode stores only prepares for it.
+  const isStored = writeMode !== undefined && endsWithBareQuery(scripts.map(({ lineage }) => lineage.script));
+  const mismatch = isStored ? undefined : mismatchOf(write);
+  if (mismatch) return { findings: [], mismatch };
+  const writesItself = isStored ? target.sink?.filledAt : target.sink;
+  const needsBareQuery = writeMode === "replace" || writeMode === "append";
+  return { findings: writesItself && needsBareQuery ? alreadyWrites(write) : notRerunnable(write) };
 }
 
 function noSink({ name, scripts }: Write): Finding[] {

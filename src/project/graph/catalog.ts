@@ -28,6 +28,8 @@ export interface Catalog {
   /** The same for a name in a config or on a command line, which may leave its quotes out. */
   ownerOfSpelling(table: Named, naming: Naming): Slot | undefined;
   ownersOfKey(key: string): readonly Slot[];
+  /** The entries whose table is called this in any schema or letter case. */
+  ownersCalled(name: TableName): readonly Slot[];
   readonly namings: ReadonlySet<Naming>;
   /** Entries, by the keys of the tables that they write beside their own. */
   readonly secondSinks: Multimap<string, Slot>;
@@ -38,6 +40,7 @@ export interface Catalog {
 export function createCatalog(): Catalog {
   const byName = new Map<string, Slot>();
   const byKey = new Multimap<string, Slot>();
+  const byBareName = new Multimap<string, Slot>();
   const byFile = new Map<string, Slot>();
   const namings = new Set<Naming>();
 
@@ -71,6 +74,7 @@ export function createCatalog(): Catalog {
       if (earlier) return earlier;
       byName.set(name, slot);
       byKey.add(key, slot);
+      byBareName.add(bareName(slot.built.target.name), slot);
       // A path that is still a template may come out differently for each table.
       if (settings.dataFile && !hasTemplate(settings.connectionId)) byFile.set(settings.connectionId, slot);
       namings.add(naming);
@@ -81,10 +85,16 @@ export function createCatalog(): Catalog {
     ownerOfSpelling: (table, naming) =>
       byName.get(table.name.parts.map(({ text }) => text).join(".")) ?? owner(table, naming),
     ownersOfKey: (key) => byKey.get(key),
+    ownersCalled: (name) => byBareName.get(bareName(name)),
     namings,
     secondSinks: new Multimap(),
     looseSinks: new Multimap(),
   };
+}
+
+/** What all spellings of a table share, on any engine and under any defaults. Engines fold case both ways. */
+export function bareName({ parts }: TableName): string {
+  return parts.at(-1)?.text.toLowerCase().toUpperCase() ?? "";
 }
 
 export function secondSinksOf({ table, target }: Built): Sink[] {

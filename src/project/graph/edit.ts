@@ -51,7 +51,10 @@ export function* applyEdits(graph: Graph, edits: Edits): Steps<Change> {
     yield replaceEntry(graph, slot, built);
   }
   for (const [path, built] of edits.loose) {
-    compare(graph.loose.get(path)?.file.lineage, built?.file.lineage);
+    const old = graph.loose.get(path)?.file;
+    compare(old?.lineage, built?.file.lineage);
+    if (!old?.unreadable !== !built?.file.unreadable)
+      for (const { key } of old?.lineage.sinks ?? []) rewritten.add(key);
     yield replaceLoose(graph, path, built);
   }
 
@@ -117,7 +120,7 @@ function sourcesShape(lineage: Lineage | undefined): string | undefined {
 
 function sinksShape({ sinks = [] }: Partial<Lineage> = {}): string {
   const shapeOf = (sink: Sink): string =>
-    `${sink.lasting} ${sink.isView} ${sink.partitionOf?.key} ${namesShape([sink, ...sink.reads])}`;
+    `${sink.lasting} ${sink.isView} ${sink.created} ${sink.byTrigger.join()} ${sink.partitionOf?.key} ${namesShape([sink, ...sink.reads])}`;
   return sinks.map(shapeOf).join();
 }
 

@@ -1,12 +1,11 @@
 import type { Steps } from "../../config/steps";
-import type { TableName } from "../../sql/names";
 import type { Built } from "../entries/build";
 import type { BuiltLoose } from "../entries/loose-file";
 import { Multimap } from "../multimap";
 import type { Scope } from "../scope";
 import type { Lineage } from "../table";
 import { claim } from "../task-ids";
-import { createCatalog, secondSinksOf, type Catalog, type Slot } from "./catalog";
+import { bareName, createCatalog, secondSinksOf, type Catalog, type Slot } from "./catalog";
 import { edgesOf, findTangles, type Tangle } from "./cycles";
 import { link, type Linked, type Linker } from "./link";
 
@@ -79,11 +78,6 @@ export function indexLoose(graph: Graph, built: BuiltLoose, action: "add" | "del
   for (const path of built.inputs) graph.looseUsing[action](path, built);
   for (const name of bareNames(file.lineage)) graph.looseByName[action](name, built);
   for (const { key, lasting } of file.lineage.sinks) if (lasting) graph.catalog.looseSinks[action](key, file);
-}
-
-/** What all spellings of a table share, on any engine and under any defaults. Engines fold case both ways. */
-export function bareName({ parts }: TableName): string {
-  return parts.at(-1)?.text.toLowerCase().toUpperCase() ?? "";
 }
 
 function bareNames({ sources, sinks, dropped }: Lineage): string[] {

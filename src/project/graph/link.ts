@@ -2,10 +2,14 @@ import { finding, type Finding } from "../../config/finding";
 import { didYouMean } from "../../config/suggest";
 import { isRange } from "../../model/range";
 import type { Built } from "../entries/build";
+import { passesOnRows } from "../entries/loose-file";
+import type { LooseFile } from "../project";
 import type { Scope } from "../scope";
 import type { ContextTemplate, OtherWrite, ProjectTable, Read, Sensor, TableReference } from "../table";
 import type { Catalog, Slot } from "./catalog";
+import { mismatchFindings } from "./indirect-writes";
 import { trace, type Traced, type Tracer } from "./trace";
+import { namedReads, refreshedReads } from "./unseen-reads";
 
 /**
  * A sensor, before cycles are known. In a cycle a `firm` one is an error, an `optional` one is left out, and one that is
@@ -43,9 +47,11 @@ export function link(built: Built, self: Slot, linker: Linker): Linked {
     if (source.key === built.target.sink?.key) continue;
     for (const traced of trace(source, tracer)) if (traced.slot !== self) reads.push(traced);
   }
-  const sources = table.declaredSources ? declaredWaits(table, self, tracer) : lineage.parsed ? parsedWaits(reads) : [];
+  reads.push(...refreshedReads(table, tracer).filter(({ slot }) => slot !== self));
+  const sources = table.declaredSources ? declaredWaits(table, self, tracer) : foundWaits(table, reads, self, tracer);
   const otherWrites = otherWritesOf(built, self, linker.catalog);
-  const isMismatched = built.findings.some(({ code }) => code === "sink-mismatch");
+  const unreadable = unreadableDefinitions(tracer);
+  const mismatch = mismatchFindings(built, tracer);
   const isSourcesSpoiled = built.entry.spoiled.includes("sources") || linker.scope.config.spoiled.includes("external");
   return {
     waits: distinctWaits([...sources, ...referenceWaits(table, self, linker.catalog)]),
@@ -53,10 +59,27 @@ export function link(built: Built, self: Slot, linker: Linker): Linked {
     otherWrites,
     findings: [
       ...(isSourcesSpoiled || !lineage.parsed ? [] : sourceFindings(table, reads, sources, linker)),
-      ...(isMismatched ? [] : otherWrites.map(writesOtherTable)),
+      ...(mismatch.length > 0 ? mismatch : otherWrites.map(writesOtherTable)),
+      ...unreadable,
     ],
     consulted: [...tracer.consulted],
   };
+}
+
+/** What is only a guess gives way in a cycle. So does all of a script that could not be parsed. */
+function foundWaits(table: ProjectTable, reads: readonly Traced[], self: Slot, tracer: Tracer): Wait[] {
+  const [sure, unsure] = table.lineage.parsed ? [reads, []] : [[], reads];
+  const guessed = [...unsure, ...namedReads(table, tracer)].filter(({ slot }) => slot && slot !== self);
+  return [...parsedWaits(sure), ...parsedWaits(guessed).map((wait): Wait => ({ ...wait, hold: "optional" }))];
+}
+
+/** The files that define a view which the table reads, and that we could read only in part. */
+function unreadableDefinitions({ catalog, consulted }: Tracer): Finding[] {
+  const defines = (key: string, { lineage }: LooseFile): boolean =>
+    lineage.sinks.some((sink) => sink.key === key && passesOnRows(sink));
+  return [...consulted].flatMap((key) =>
+    catalog.looseSinks.get(key).flatMap((file) => (file.unreadable && defines(key, file) ? [file.unreadable] : [])),
+  );
 }
 
 function parsedWaits(reads: readonly Traced[]): Wait[] {

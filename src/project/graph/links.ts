@@ -1,4 +1,5 @@
 import { finding, type Finding } from "../../config/finding";
+import { parseTableName, tableKey } from "../../sql/names";
 import type { Built } from "../entries/build";
 import type { Links, ProjectTable } from "../table";
 import { slug, taskIds } from "../task-ids";
@@ -90,8 +91,14 @@ function sensorIds({ ids, checks }: ProjectTable, waits: readonly Wait[]): Map<s
   return new Map(tables.map((table, index) => [table, given[index]!]));
 }
 
-function duplicate({ name, placeOf }: ProjectTable, { table, entry }: Built): Finding {
-  const spelling = table.name === name ? "" : `, as ${table.name}`;
+function duplicate({ name, naming, placeOf }: ProjectTable, { table, entry }: Built): Finding {
+  const { dialect, defaults } = naming;
+  const uncut = (text: string): string =>
+    tableKey(parseTableName(text, dialect), { ...dialect, maxNameBytes: undefined }, defaults);
+  const isCut =
+    uncut(name) !== uncut(table.name) && [name, table.name].some((one) => uncut(one).length > table.key.length);
+  const cause = isCut ? `: the engine keeps only the first ${dialect.maxNameBytes} bytes of a name` : "";
+  const spelling = table.name === name ? "" : `, as ${table.name}${cause}`;
   const message = `${name} already has an entry in ${entry.file.path}${spelling}. A table takes one; its "file" can be a list.`;
   return finding("duplicate-table", placeOf("table"), message);
 }

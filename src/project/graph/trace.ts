@@ -1,7 +1,7 @@
 import { displayName } from "../../sql/names";
 import type { Scope } from "../scope";
 import type { Naming, Read, Sink, TableReference } from "../table";
-import type { Catalog, Slot } from "./catalog";
+import type { Catalog, Named, Slot } from "./catalog";
 
 /** One place that a source's data comes from. */
 export interface Traced {
@@ -97,6 +97,20 @@ function partitionedEntry(keys: readonly string[], { catalog, naming, consulted 
     }
   }
   return undefined;
+}
+
+/** How any SQL of the project writes this table: its entry's, another entry's, or that of a file with no entry. */
+export function writesOf(table: Named, { catalog, naming, consulted }: Tracer): Sink[] {
+  const owner = catalog.owner(table, naming);
+  return [table.key, ...(table.otherKeys ?? [])].flatMap((key) => {
+    consulted.add(key);
+    const entries = [
+      ...(owner ? [owner] : []),
+      ...catalog.secondSinks.get(key).sort((one, other) => one.index - other.index),
+    ];
+    const ofEntries = entries.flatMap(({ built }) => built.table.lineage.sinks.filter((sink) => sink.key === key));
+    return [...ofEntries, ...definitionsOf(key, catalog)];
+  });
 }
 
 function definitionsOf(key: string, { looseSinks }: Catalog): Sink[] {

@@ -1,10 +1,12 @@
 import type { ExecutionContext } from "../../model/context";
+import { refuseOddValues } from "../../model/context-values";
 import type { RunPlan, SensorPlan } from "../../model/plan";
 import { expandRanges } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import { signalId, type SignalKey } from "../../model/signal";
 import type { Project, ResolvedTable } from "../project";
 import type { ProjectTable } from "../table";
+import { refuseOddPairs, type PairsFrom } from "./pairs";
 import { contextFor } from "./rendering";
 import { refuseOnProblems, selectTables, unattributedProblems, type Selection } from "./selection";
 import { planSensors, together, withMergedReads } from "./sensors";
@@ -14,6 +16,7 @@ import { planTable, type Overrides } from "./table-plan";
 export interface RunRequest extends Selection, Overrides {
   /** The `--ctx` pairs. A value may be a range. */
   readonly context?: Readonly<Record<string, string>>;
+  readonly pairsFrom?: PairsFrom;
 }
 
 /** Tables times contexts. Each is rendered before the run starts. */
@@ -29,6 +32,7 @@ interface TableJob extends Job {
 /** Throws a Refusal if a selected table has an error, or cannot be rendered for one of the contexts. */
 export function planRun(project: Project, request: RunRequest): RunPlan {
   const contexts = expandRanges(request.context ?? {});
+  contexts.forEach(refuseOddValues);
   const tables = selectTables(project, request);
   if (tables.length * contexts.length > MAX_JOBS) {
     const size = `${tables.length} tables in ${contexts.length} contexts`;
@@ -38,6 +42,7 @@ export function planRun(project: Project, request: RunRequest): RunPlan {
   const problems = resolved.flatMap((byName) => [...byName.values()].flatMap((table) => table.problems));
   const stray = request.tables?.length ? [] : unattributedProblems(project);
   refuseOnProblems(project, [...stray, ...problems], request.strict);
+  refuseOddPairs(project, request.context ?? {}, request.pairsFrom);
 
   const jobs = tables.flatMap((table) => jobsOf(project, table, contexts, resolved));
   const stages = intoStages(jobs, contexts.length).map((stage) =>
@@ -67,6 +72,7 @@ function jobsOf(
   const jobs = new Map<string, TableJob>();
   for (const [index, pairs] of contexts.entries()) {
     const key = { table: table.name, context: contextFor(project, table, pairs) };
+    if (table.settings.context && "ds" in key.context) refuseOddValues({ ds: key.context.ds });
     const job: TableJob = jobs.get(signalId(key)) ?? { ...key, askedBy: [], needs: [], sensors: new Map(), after: [] };
     jobs.set(signalId(key), job);
     job.askedBy.push(index);

@@ -3,7 +3,7 @@ import { analyseScript } from "../../lineage/tables";
 import type { PlannedStatement } from "../../model/plan";
 import type { FilePosition } from "../../model/text";
 import { parseTableName } from "../../sql/names";
-import { splitStatements } from "../../sql/split";
+import { splitScripts } from "../../sql/split";
 import type { Project } from "../project";
 import type { ProjectTable } from "../table";
 import type { Renderer } from "./rendering";
@@ -11,9 +11,13 @@ import type { Setting } from "./setting";
 
 /** G7: the user's statements, rendered and split and otherwise as they are. */
 export function userStatements(project: Project, table: ProjectTable, render: Renderer): PlannedStatement[] {
-  return table.scripts.flatMap((source) => {
-    const rendered = render.script(source);
-    return splitStatements(rendered.text, table.naming.dialect).map(({ text, span }) => ({
+  const scripts = table.scripts.map((source) => render.script(source));
+  const split = splitScripts(
+    scripts.map(({ text }) => text),
+    table.naming.dialect,
+  );
+  return scripts.flatMap((rendered, index) => {
+    return split[index]!.map(({ text, span }) => ({
       sql: text,
       locate(offset: number): FilePosition {
         const start = Math.min(span.start + offset, span.end - 1);

@@ -3,6 +3,7 @@ import type { ExecutionContext } from "../../model/context";
 import { csvTable } from "../../model/csv";
 import type { TablePlan } from "../../model/plan";
 import type { TracedText } from "../../model/secrets";
+import { withLineFeeds } from "../../sql/comments";
 import { fingerprintsOf } from "../fingerprints/fingerprints";
 import type { Project, ResolvedTable } from "../project";
 import { planCheck } from "./check-plan";
@@ -38,7 +39,8 @@ export function planTable(
   const rendererOf = (taskId?: string): Renderer =>
     rendererFor(project, table, { ...pairs, ...context }, (text) => texts.push({ ...text, taskId }));
   const render = rendererOf(table.ids.write);
-  const partition = settings.partition && rendererOf().value(settings.partition, table.placeOf("partition"));
+  const condition = settings.partition && rendererOf().value(settings.partition, table.placeOf("partition"));
+  const partition = condition && withLineFeeds(condition, table.naming.dialect);
   const engine = engineOf(project, settings.connectionId);
   const checkEngine = settings.checkConnectionId === undefined ? engine : engineOf(project, settings.checkConnectionId);
   const file = dataFileOf(project, table, pairs);
@@ -89,7 +91,7 @@ function noticesOf(project: Project, { table, problems }: ResolvedTable): string
   const hiding = problems.filter(({ code }) => code === "parse-failed" || code === "lineage-incomplete");
   const causes = hiding.slice(0, 1).map((problem) => ` ${placed(project, problem, problem.message)}`);
   if (!table.lineage.parsed)
-    return [`Its SQL could not be parsed, so it has no sensors; list its "sources".${causes.join("")}`];
+    return [`Its SQL could not be parsed, so a sensor may be missing; list its "sources".${causes.join("")}`];
   return causes.map(
     (cause) => `Part of its lineage is hidden, so a sensor may be missing; list its "sources".${cause}`,
   );

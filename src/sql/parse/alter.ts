@@ -53,9 +53,17 @@ export function parseAlter(cursor: Cursor): Action | undefined {
   const writes = parseRowMoves(cursor, target);
   if (writes) return change(writes);
   cursor.index = start;
+  const attaches = parseAttachment(cursor, name);
+  cursor.index = start;
   // T-SQL's `ALTER TABLE t DROP …` and `… SET (…)` start with words that also start statements.
   cursor.skip();
-  return { kind: "alter", name, changes: { ...parseRest(cursor).expression, from: start } };
+  return { kind: "alter", name, changes: { ...parseRest(cursor).expression, from: start }, attaches };
+}
+
+function parseAttachment(cursor: Cursor, altered: Name): [partition: Name, parent: Name] | undefined {
+  const inherits = cursor.takeWord(/^INHERIT$/);
+  const other = inherits || (cursor.takeWord(/^ATTACH$/) && cursor.take("PARTITION")) ? parseName(cursor) : undefined;
+  return other && (inherits ? [altered, other] : [other, altered]);
 }
 
 function parseOtherAlter(cursor: Cursor): Action {

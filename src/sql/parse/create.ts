@@ -13,6 +13,8 @@ import { parseRest, skipStatement } from "./statement";
 const OBJECT =
   /^(TABLE|VIEW|INDEX|SCHEMA|DATABASE|SEQUENCE|TYPE|DOMAIN|ROLE|USER|RULE|POLICY|PUBLICATION|STREAM|STAGE|PIPE|MACRO|MODEL|EXTENSION|SYNONYM|STATISTICS|AS|ON|FOR|WITH)$/;
 
+const NEVER = /^(false|0|0\s*=\s*1|1\s*=\s*[02]|1\s*(<>|!=)\s*1)$/i;
+
 /** CREATE, and Spark's REPLACE TABLE and CACHE TABLE. A routine's is read elsewhere. */
 export function parseCreate(cursor: Cursor): Action | undefined {
   const from = cursor.index++;
@@ -37,10 +39,31 @@ export function parseCreate(cursor: Cursor): Action | undefined {
     effect: ifAbsent ? "appends" : "replaces",
     isView: object === "VIEW" && !modifiers.includes("MATERIALIZED"),
     isTemporary: isCache || /\b(TEMP|TEMPORARY|VOLATILE)\b/.test(modifiers),
-    partitionOf,
     ...definition,
+    partitionOf: partitionOf ?? definition.partitionOf,
+    isEmpty: definition.rows ? findsNoRows(cursor, definition.rows) : !hasOutsideData(cursor, from),
   };
   return { kind: "query", query: { kind: "change", from, to: cursor.index, relations: [], writes: [write], clauses } };
+}
+
+/** `WITH NO DATA`, `LIMIT 0` and `WHERE 1 = 0` are ways to copy only a query's columns. */
+function findsNoRows({ tokens }: Cursor, rows: Query): boolean {
+  let query = rows;
+  while (query.kind === "with") query = query.body;
+  if (tokens.at(rows.to) === "WITH" && tokens.upper(rows.to + 1) === "NO") return true;
+  if (tokens.at(query.to - 2) === "LIMIT" && tokens.source(query.to - 1) === "0") return true;
+  const isNever = ({ expression: { from, to } }: Clause): boolean =>
+    to - from <= 3 && tokens.at(from - 1) === "WHERE" && NEVER.test(tokens.source(from, to));
+  return query.kind === "select" && query.clauses.some(isNever);
+}
+
+function hasOutsideData({ tokens, index: to }: Cursor, from: number): boolean {
+  for (let index = from; index < to; index = tokens.after(index)) {
+    const isLocation = tokens.at(index + 1) === "string" && tokens.upper(index) === "LOCATION";
+    if (isLocation || (tokens.at(index + 1) === "TABLE" && /^(EXTERNAL|FOREIGN|VIRTUAL)$/.test(tokens.upper(index))))
+      return true;
+  }
+  return false;
 }
 
 function parsePartitionOf(cursor: Cursor): Name | undefined {
@@ -49,7 +72,7 @@ function parsePartitionOf(cursor: Cursor): Name | undefined {
   return parseName(cursor);
 }
 
-type Definition = Pick<Write, "columns" | "partition" | "rows" | "models">;
+type Definition = Pick<Write, "columns" | "partition" | "rows" | "models" | "partitionOf" | "isPartitioned">;
 
 /** All that follows the name of a table or a view. */
 export function parseDefinition(cursor: Cursor, clauses: Clause[]): Definition {
@@ -59,6 +82,8 @@ export function parseDefinition(cursor: Cursor, clauses: Clause[]): Definition {
   let columns: TokenRange | undefined;
   let partition: TokenRange | undefined;
   let rows: Query | undefined;
+  let partitionOf: Name | undefined;
+  let isPartitioned = false;
   while (!cursor.atEnd() && !rows) {
     const symbol = cursor.peek();
     const followsAs = cursor.peek(-1) === "AS";
@@ -76,13 +101,22 @@ export function parseDefinition(cursor: Cursor, clauses: Clause[]): Definition {
       columns = takeBrackets(cursor);
       collectModels(cursor, columns, models);
     } else if (symbol === "(" && cursor.word(-2) === "PARTITIONED") partition = takeBrackets(cursor);
+    else if (symbol === "(" && cursor.word(-1) === "INHERITS") partitionOf = parseParent(cursor);
+    else if (cursor.take("PARTITION", "BY")) isPartitioned = true;
     else if (symbol === "(") clauses.push({ kind: "other", expression: parseGroup(cursor) });
     else if (followsAs && symbol === "EXECUTE") break;
     else if (cursor.take("LIKE")) pushModel(cursor, models);
     else if (symbol === "CLONE" || (symbol === "COPY" && cursor.dialect.pathNames)) rows = parseClone(cursor);
     else cursor.skip();
   }
-  return { columns, partition, rows, models };
+  return { columns, partition, rows, models, partitionOf, isPartitioned };
+}
+
+function parseParent(cursor: Cursor): Name | undefined {
+  const end = cursor.tokens.after(cursor.index++);
+  const parent = parseName(cursor);
+  cursor.index = end;
+  return parent;
 }
 
 function parseClone(cursor: Cursor): Query {

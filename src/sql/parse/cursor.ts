@@ -19,6 +19,8 @@ export interface ParsedScript {
   readonly variables: Map<string, string>;
   /** Quoted parts of names that are no placeholders, though they may look it, in lower case. */
   readonly realNames: readonly string[];
+  /** The dialect with the quoting that the script has left, if it has changed that. */
+  requoted?: Dialect;
 }
 
 /** Unwinds the parser from a statement that nests past the limit. */

@@ -116,7 +116,7 @@ export function parseTableCommand(cursor: Cursor): Action | undefined {
   }
   cursor.takeWord(/^CONCURRENTLY$/);
   const target = expectTable(cursor);
-  return target && writing(cursor, from, [{ verb: "load", target, effect: "replaces" }]);
+  return target && writing(cursor, from, [{ verb: "load", target, effect: "replaces", isRefresh }]);
 }
 
 function reading(query: Query | undefined): Action | undefined {

@@ -3,6 +3,7 @@ import type { Dialect } from "../dialect";
 import { MAX_BODY_DEPTH, MAX_SCRIPT_LENGTH } from "../limits";
 import { piecesOf, type Piece } from "../pieces";
 import { stringInside } from "../tokens/quotes";
+import type { Sym } from "../tokens/symbols";
 import { tokenizeLeniently } from "../tokens/tokenize";
 import type { Action, Name } from "../tree";
 import { parseClientCommand } from "./client-command";
@@ -11,12 +12,15 @@ import { relatedTables } from "./related";
 import { parseRoutineHeader } from "./routine";
 import { parseStatement } from "./statement";
 
+const DEFINING: readonly Sym[] = ["CREATE", "ALTER", "DROP", "RENAME", "USE", "SET", "RESET"];
+
 /** Always gives statements and faults; it never throws. Blocks and bodies are flattened into their statements. */
 export function parseScript(
   text: string,
   dialect: Dialect,
   variables?: ReadonlyMap<string, string>,
   realNames: readonly string[] = [],
+  definitionsOnly = false,
 ): ParsedScript {
   const script: ParsedScript = {
     statements: [],
@@ -35,7 +39,8 @@ export function parseScript(
     return script;
   }
   const tokens = tokenizeLeniently(text, dialect);
-  parsePieces(new Cursor(tokens, dialect, script));
+  script.requoted = tokens.requotings.at(-1)?.dialect;
+  parsePieces(new Cursor(tokens, dialect, script), definitionsOnly);
   for (const span of [...tokens.commands, ...tokens.clientText].sort((a, b) => a.start - b.start))
     script.clientSyntax.push(span);
   return script;
@@ -47,8 +52,14 @@ export function parseQuotedBody(outer: Cursor, index: number): void {
   const { text, offset } = stringInside(token);
   // Unescaping keeps the length, so that spans stay those of the script.
   const unescaped =
-    token[0] === "$" ? text : text.replace(outer.dialect.backslashEscapes ? /''|\\['"nt]/g : /''/g, padded);
+    token[0] === "$"
+      ? text
+      : text.replace(quotingAt(outer, outer.tokens.start(index)).backslashEscapes ? /''|\\['"nt]/g : /''/g, padded);
   parseEmbedded(outer, unescaped, outer.tokens.start(index) + offset, true);
+}
+
+function quotingAt({ tokens, dialect }: Cursor, offset: number): Dialect {
+  return tokens.requotings.findLast(({ start }) => start <= offset)?.dialect ?? dialect;
 }
 
 function padded(escape: string): string {
@@ -61,7 +72,11 @@ export function parseEmbedded(outer: Cursor, text: string, base: number, procedu
     outer.script.faults.push({ message: `Quoted bodies nest deeper than the limit of ${MAX_BODY_DEPTH}`, span });
     return;
   }
-  const tokens = tokenizeLeniently(text, { ...outer.dialect, client: undefined }, base);
+  const tokens = tokenizeLeniently(
+    text,
+    { ...quotingAt(outer, base), client: undefined, quotingSetting: undefined },
+    base,
+  );
   const cursor = new Cursor(tokens, outer.dialect, outer.script, outer.bodyDepth + 1);
   cursor.procedural = procedural;
   cursor.routine = outer.routine;
@@ -80,7 +95,7 @@ export function emit(cursor: Cursor, from: number, action: Action, related?: rea
   });
 }
 
-function parsePieces(cursor: Cursor): void {
+function parsePieces(cursor: Cursor, definitionsOnly = false): void {
   const { tokens, procedural, routine } = cursor;
   for (const fault of tokens.faults) cursor.script.faults.push(fault);
   let command = 0;
@@ -89,6 +104,7 @@ function parsePieces(cursor: Cursor): void {
       parseClientCommand(cursor, tokens.commands[command]!);
   };
   for (const piece of piecesOf(tokens, cursor.dialect)) {
+    if (definitionsOnly && !DEFINING.includes(tokens.at(piece.from))) continue;
     parseCommandsBefore(tokens.start(piece.from));
     cursor.procedural = procedural || piece.kind !== "plain";
     parsePiece(cursor, piece);

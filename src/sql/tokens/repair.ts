@@ -20,8 +20,8 @@ interface OpenBracket {
  */
 export function repairBrackets(broken: Tokens): Tokens {
   const tokens = new Tokens(broken.text, broken.base);
-  const { faults, commands, clientText, directives } = broken;
-  Object.assign(tokens, { faults, commands, clientText, directives });
+  const { faults, commands, clientText, directives, requotings } = broken;
+  Object.assign(tokens, { faults, commands, clientText, directives, requotings });
   for (let from = 0; from < broken.count;) {
     const { to, missing } = measureStatement(broken, from);
     copyStatement(broken, from, to, missing, tokens);

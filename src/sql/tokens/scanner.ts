@@ -1,7 +1,9 @@
 import type { Dialect } from "../dialect";
 import { MAX_BRACKET_DEPTH } from "../limits";
+import { piecesOf } from "../pieces";
 import { backslashCommandAt, clientLineAt, copyRowsEnd, type ClientLine } from "./client-commands";
 import { blockCommentEnd, lineEnd, matchAt, UNCLOSED } from "./quotes";
+import { quotingAfter } from "./quoting";
 import { CODES, hashStep, TERMINATOR, WORD, wordCode, type Sym } from "./symbols";
 import { Tokens } from "./tokens";
 import {
@@ -41,7 +43,7 @@ export function scan(text: string, options: ScanOptions): Scan {
 
 class Scanner {
   private readonly tokens: Tokens;
-  private readonly dialect: Dialect;
+  private dialect: Dialect;
   private readonly open: number[] = [];
   private balanced = true;
   private quotesClosed = true;
@@ -49,6 +51,9 @@ class Scanner {
   private conditionalCodeStart = -1;
   private copiesFromScript = false;
   private mayHoldRows = true;
+  private statementStart = 0;
+  /** A token that is known to start a statement outside any block. */
+  private pieceStart = 0;
 
   constructor(
     private readonly text: string,
@@ -77,9 +82,10 @@ class Scanner {
       startsLine = false;
       if (line) at = this.clientLine(at, line);
       else if (this.delimiter && text.startsWith(this.delimiter, at))
-        at = this.mark("delimiter", at, this.delimiter.length);
+        at = this.terminator("delimiter", at, at + this.delimiter.length);
       else at = isWordStart(char) ? this.word(at) : this.punctuation(at);
     }
+    this.followQuoting(text.length);
     return { tokens, balanced: this.balanced && this.open.length === 0, quotesClosed: this.quotesClosed };
   }
 
@@ -210,8 +216,26 @@ class Scanner {
       this.balanced = false;
       this.open.length = 0;
     }
-    this.mark(";", at);
+    this.terminator(";", at, at + 1);
     return this.copiesFromScript ? this.copyRows(at + 1) : at + 1;
+  }
+
+  private terminator(symbol: Sym, start: number, end: number): number {
+    this.followQuoting(end);
+    this.statementStart = this.tokens.count + 1;
+    return this.push(CODES[symbol], start, end);
+  }
+
+  /** Takes on the quoting that the statement just scanned sets, unless that is in a block, which is read as a whole. */
+  private followQuoting(end: number): void {
+    const { tokens, statementStart: from } = this;
+    if (!this.dialect.quotingSetting) return;
+    const dialect = quotingAfter(tokens, { from, to: tokens.count }, this.dialect);
+    if (dialect === this.dialect) return;
+    this.pieceStart = piecesOf(tokens, dialect, this.pieceStart).at(-1)!.from;
+    if (this.pieceStart !== from) return;
+    this.dialect = dialect;
+    tokens.requotings.push({ start: this.options.base + end, dialect });
   }
 
   /** As in T-SQL's `OPENROWSET('provider', 'server'; 'user'; 'password', …)`. */
@@ -251,13 +275,13 @@ class Scanner {
   }
 
   private clientLine(at: number, line: ClientLine): number {
-    if (line.kind === "separator") return this.push(CODES.delimiter, at, line.end);
+    if (line.kind === "separator") return this.terminator("delimiter", at, line.end);
     if (line.kind === "delimiter") {
       this.delimiter = line.delimiter === ";" ? undefined : line.delimiter;
-      return this.push(CODES.boundary, at, line.end);
+      return this.terminator("boundary", at, line.end);
     }
     this.tokens.commands.push(this.span(at, line.end));
-    if (line.endsStatement) this.tokens.push(CODES.boundary, at, line.end);
+    if (line.endsStatement) this.terminator("boundary", at, line.end);
     return /^\\copy\b.*\bfrom\s+stdin\b/i.test(this.text.slice(at, line.end)) ? this.copyRows(line.end) : line.end;
   }
 

@@ -1,4 +1,5 @@
 import type { Span } from "../../model/text";
+import type { Dialect } from "../dialect";
 import { SYMBOLS, TRAITS, type Sym } from "./symbols";
 
 /** Token indexes; `to` is exclusive. */
@@ -41,6 +42,8 @@ export class Tokens {
   readonly clientText: Span[] = [];
   /** Comments that an engine reads: hints, and MySQL's conditional code. */
   readonly directives: Span[] = [];
+  /** Where the script changes its own quoting, and to what. */
+  readonly requotings: { readonly start: number; readonly dialect: Dialect }[] = [];
   private cells: Int32Array;
 
   /** `base` is where `text` starts in the script: a routine's body has tokens of its own. Spans are the script's. */

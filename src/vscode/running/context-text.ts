@@ -1,3 +1,4 @@
+import { refuseOddValues } from "../../model/context-values";
 import { expandRanges, isRange } from "../../model/range";
 import { messageOf, Refusal } from "../../model/refusal";
 
@@ -17,6 +18,7 @@ export function parsePairs(text: string): Record<string, string> {
 export function faultInPairs(text: string, purpose: "context" | "backfill"): string | undefined {
   try {
     const pairs = parsePairs(text);
+    refuseOddValues(pairs);
     const hasRange = Object.values(pairs).some(isRange);
     if (purpose === "context") return hasRange ? "Give one value for each name. Backfill runs a range." : undefined;
     expandRanges(pairs);

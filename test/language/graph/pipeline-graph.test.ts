@@ -23,13 +23,15 @@ test("every spelling of a table is one node, and sources outside the project are
 
 test("a sink mismatch names what the SQL writes instead", () => {
   const { graph } = graphOf({
-    ...config(["sales", "fine"]),
+    ...config(["sales", "fine", "empty"]),
     "sales.sql": "CREATE TABLE sale AS SELECT 1 AS x",
     "fine.sql": "CREATE TABLE fine AS SELECT 1 AS x",
+    "empty.sql": "CREATE TABLE IF NOT EXISTS empty (x int); INSERT INTO fine VALUES (1)",
   });
   expect(graph.nodes.map(({ name, mismatch }) => [name, mismatch])).toEqual([
     ["sales", "sale"],
     ["fine", undefined],
+    ["empty", "fine"],
   ]);
 });
 

@@ -30,7 +30,7 @@ SELECT * FROM a x SOMETHING NEW (1), b
 ALTER TABLE s.a RENAME TO b
 
 -- # postgres
--- Writes inside CTEs count: s -> archive live
+-- Writes inside CTEs count, and rows that they return are read: live s -> archive live
 WITH gone AS (DELETE FROM live USING s WHERE s.id = live.id RETURNING live.*) INSERT INTO archive SELECT * FROM gone
 -- A recursive CTE is no table: edges ->
 WITH RECURSIVE r AS (SELECT * FROM edges UNION ALL SELECT * FROM r) SEARCH DEPTH FIRST BY a, b SET o SELECT * FROM r

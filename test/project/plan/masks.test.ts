@@ -30,7 +30,10 @@ function projectOf(entry, more = {}) {
 }
 
 function shown(entry, more = {}) {
-  const { write, checks, masks, sqlName } = planRun(projectOf(entry, more), { context: { n: "7" } }).stages[0][0];
+  const { write, checks, masks, sqlName } = planRun(projectOf(entry, more), {
+    context: { n: "7" },
+    pairsFrom: "program",
+  }).stages[0][0];
   return [
     ...(write ? [masks.sql(describeOperation(write.operation, sqlName), write.taskId)] : []),
     ...checks.map(({ check, taskId }) => masks.sql(check.sql(sqlName), taskId)),

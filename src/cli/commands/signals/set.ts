@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { describeDatabase, isSameDatabase, type DatabaseIdentity } from "../../../model/connection";
 import { Refusal } from "../../../model/refusal";
 import { describeKey, type Signal } from "../../../model/signal";
+import { refuseOddPairs } from "../../../project/plan/pairs";
 import type { Command } from "../../command";
 import { contextOption, takeOverOption, type ContextFlags } from "../../options";
 import { keyDocument } from "../../run/document";
@@ -14,6 +15,8 @@ export const set: Command<ContextFlags & { reason?: string; takeOver?: boolean }
   options: [contextOption(), new Option("--reason <text>", "why the data can be trusted"), takeOverOption()],
   perform: (invocation, [name], { ctx, reason, takeOver }) =>
     withStore(invocation, "write", async (store, project) => {
+      // Those who wait for an outside table may be in another project.
+      refuseOddPairs(project, ctx ?? {}, project.table(name!) ? undefined : "program");
       const keys = keysFor(project, name!, ctx);
       const database = databaseOf(store, project, name!);
       if (project.table(name!) && !takeOver) for (const key of keys) refuseForeign(await store.find(key), database);

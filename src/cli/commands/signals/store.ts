@@ -22,7 +22,7 @@ export async function withStore(
   access: StoreAccess,
   work: (store: SignalStore, project: Project) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const project = openSoundProject(flags);
+  const project = openSoundProject(flags, { entriesOnly: true });
   const options = { root: project.root, env: project.env, access, askPassword: editor?.askPassword };
   const store = await openSignalStore(project.storeLocation(), options);
   return work(store, project).finally(() => store.close());

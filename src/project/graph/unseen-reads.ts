@@ -1,0 +1,37 @@
+import { displayName } from "../../sql/names";
+import type { ProjectTable, Sink, TableReference } from "../table";
+import { bareName, type Slot } from "./catalog";
+import { trace, writesOf, type Traced, type Tracer } from "./trace";
+
+/* What a table reads although no query in its SQL is seen to. */
+
+/** What the materialized views that the SQL refreshes read, by their definitions in other files. */
+export function refreshedReads({ lineage }: ProjectTable, tracer: Tracer): Traced[] {
+  const readsOf = (view: Sink): Traced[] =>
+    writesOf(view, tracer)
+      .flatMap(({ created, reads }) => (created ? reads : []))
+      .flatMap((source) => trace({ ...source, place: view.place }, tracer))
+      .map((traced) => ({ ...traced, read: { ...traced.read, via: displayName(view.name) } }));
+  return lineage.sinks.filter(({ refreshed, created }) => refreshed && !created).flatMap(readsOf);
+}
+
+/** The project tables that SQL with hidden lineage names in its text, other than those that it is seen only to write. */
+export function namedReads({ namedInText, lineage, naming }: ProjectTable, tracer: Tracer): Traced[] {
+  if (namedInText.length === 0) return [];
+  const { catalog } = tracer;
+  const words = new Set(namedInText.map(({ name }) => bareName(name)));
+  const written = new Set([...lineage.sinks, ...lineage.dropped].map(({ key }) => key));
+  // As in format('%I.%I', 'raw', 'orders'), or after a search_path.
+  const isSpelledInParts = ({ built }: Slot): boolean => {
+    const { parts } = built.target.name;
+    return parts.length > 1 && words.has(bareName({ parts: parts.slice(0, -1) }));
+  };
+  const ownersOf = (named: TableReference): (Slot | undefined)[] => [
+    catalog.ownerOfSpelling(named, naming),
+    ...(named.name.parts.length === 1 ? catalog.ownersCalled(named.name).filter(isSpelledInParts) : []),
+  ];
+  return namedInText
+    .filter(({ key }) => !written.has(key))
+    .flatMap((named) => ownersOf(named).flatMap((owner) => trace(named, tracer, owner)))
+    .filter(({ slot }) => slot !== undefined);
+}

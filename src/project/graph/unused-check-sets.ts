@@ -1,0 +1,17 @@
+import { finding, type Finding } from "../../config/finding";
+import { didYouMean } from "../../config/suggest";
+import { hasTemplate } from "../../templates/scan";
+import type { Graph } from "./graph";
+
+/** The items of `check_sets` whose checks no table gets. While some entry's name is not known, any might be used. */
+export function unusedCheckSets({ scope, slots, names }: Graph): Finding[] {
+  if (scope.checkSets.length === 0 || scope.config.spoiled.includes("check_sets")) return [];
+  if (slots.some(({ built }) => !built.named || hasTemplate(built.table.name))) return [];
+  return scope.checkSets
+    .filter(({ applies }) => !slots.some(({ built }) => applies(built.target, built.table.naming)))
+    .map(({ tables, place }) => {
+      const hint = tables.length === 1 ? didYouMean(tables[0]!, names) : "";
+      const message = `No entry's table matches ${tables.join(" or ") || "an empty list"}, so these checks never run.${hint}`;
+      return finding("unused-check-set", place, message);
+    });
+}
