@@ -1,11 +1,5 @@
 export type { ColumnEdge } from "./lineage/columns/analyse";
-export {
-  extractColumnLineage,
-  extractLineage,
-  type ColumnLineageOptions,
-  type LineageOptions,
-  type LineageResult,
-} from "./lineage/extract";
+export type { ColumnLineageOptions, LineageOptions, LineageResult } from "./lineage/extract";
 export {
   BaseBackend,
   CsvBackend,
@@ -20,6 +14,7 @@ export { BaseCheck, DqSqlCheck, type Check, type CheckContext } from "./library/
 export type { ConnectionOptions } from "./library/connection";
 export type { WriteAccess } from "./library/database";
 export { GateError } from "./library/gate-error";
+export { extractColumnLineage, extractLineage } from "./library/lineage";
 export {
   BaseOperator,
   CommandOperator,

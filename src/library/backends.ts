@@ -1,4 +1,7 @@
 import type { WriteAccess } from "./database";
+import { NO_OPTIONS, refuseUnknownOf } from "./known-options";
+
+type NoOptions = Readonly<Record<string, never>>;
 
 /**
  * Extend this to stage a table's write in a way of your own. `table` and `versionRef` are SQL that names a table.
@@ -16,6 +19,11 @@ export abstract class BaseBackend {
 export class SqlPassthroughBackend extends BaseBackend {
   readonly type = "passthrough";
 
+  constructor(options?: NoOptions) {
+    super();
+    refuseUnknownOf(SqlPassthroughBackend, new.target, options, NO_OPTIONS);
+  }
+
   createVersion(table: string): string {
     return table;
   }
@@ -30,11 +38,19 @@ export class SqlPassthroughBackend extends BaseBackend {
 /** Writes and checks inside one transaction, and publishes by committing. It takes SQL only. */
 export class TransactionBackend {
   readonly type = "transaction";
+
+  constructor(options?: NoOptions) {
+    refuseUnknownOf(TransactionBackend, new.target, options, NO_OPTIONS);
+  }
 }
 
 /** Writes and checks a copy of the table, and then puts its rows in place. */
 export class SwapBackend {
   readonly type = "swap";
+
+  constructor(options?: NoOptions) {
+    refuseUnknownOf(SwapBackend, new.target, options, NO_OPTIONS);
+  }
 }
 
 /** Writes and checks a copy of a CSV file, and renames it into place. It needs no connection. */
@@ -44,6 +60,7 @@ export class CsvBackend {
   readonly path: string;
 
   constructor(options: { readonly path: string }) {
+    refuseUnknownOf(CsvBackend, new.target, options, { path: true });
     this.path = options.path;
   }
 }
@@ -51,11 +68,19 @@ export class CsvBackend {
 /** Writes and checks a branch of an Iceberg table on Spark, and fast-forwards main. */
 export class IcebergBackend {
   readonly type = "iceberg";
+
+  constructor(options?: NoOptions) {
+    refuseUnknownOf(IcebergBackend, new.target, options, NO_OPTIONS);
+  }
 }
 
 /** Writes and checks a shallow clone of a Delta table on Spark, and overwrites it from that. */
 export class DeltaBackend {
   readonly type = "delta";
+
+  constructor(options?: NoOptions) {
+    refuseUnknownOf(DeltaBackend, new.target, options, NO_OPTIONS);
+  }
 }
 
 export type Backend = BaseBackend | TransactionBackend | SwapBackend | CsvBackend | IcebergBackend | DeltaBackend;

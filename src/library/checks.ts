@@ -1,4 +1,5 @@
 import type { ReadAccess } from "./database";
+import { refuseUnknownOf, type OptionNames } from "./known-options";
 
 export interface CheckOptions {
   /** Unique within a table. The check's task is `dq_<name>`. */
@@ -20,12 +21,22 @@ export interface DqSqlCheckOptions extends QueryCheckOptions {
   readonly expect?: "true";
 }
 
+const CHECK_OPTIONS: OptionNames<CheckOptions> = { name: true, severity: true };
+const SQL_CHECK_OPTIONS: OptionNames<DqSqlCheckOptions> = {
+  ...CHECK_OPTIONS,
+  tolerance: true,
+  params: true,
+  sql: true,
+  expect: true,
+};
+
 /** A check that is written in SQL. */
 export class DqSqlCheck {
   declare readonly name: string;
   declare readonly sql: string;
 
   constructor(options: DqSqlCheckOptions) {
+    refuseUnknownOf(DqSqlCheck, new.target, options, SQL_CHECK_OPTIONS);
     Object.assign(this, options);
   }
 }
@@ -62,6 +73,7 @@ export abstract class BaseCheck {
   readonly severity: CheckOptions["severity"];
 
   constructor(options: CheckOptions) {
+    refuseUnknownOf(BaseCheck, new.target, options, CHECK_OPTIONS);
     this.name = options.name;
     this.severity = options.severity;
   }

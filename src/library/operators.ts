@@ -1,10 +1,13 @@
 import type { OnConnection } from "./connection";
 import type { WriteAccess } from "./database";
+import { refuseUnknownOf, type OptionNames } from "./known-options";
 
 export interface OperatorOptions {
   /** The default is `write_<table>`. */
   readonly taskId?: string;
 }
+
+const OPERATOR_OPTIONS: OptionNames<OperatorOptions> = { taskId: true };
 
 export interface OperatorContext extends WriteAccess {
   /** Where the write must land: SQL that names a table, or a file's path. */
@@ -15,8 +18,9 @@ export interface OperatorContext extends WriteAccess {
 export abstract class BaseOperator {
   readonly taskId: string | undefined;
 
-  constructor({ taskId }: OperatorOptions = {}) {
-    this.taskId = taskId;
+  constructor(options: OperatorOptions = {}) {
+    refuseUnknownOf(BaseOperator, new.target, options, OPERATOR_OPTIONS);
+    this.taskId = options.taskId;
   }
 
   /** Throw to fail the write. */
@@ -33,6 +37,7 @@ export class FunctionOperator extends BaseOperator {
 
   constructor(options: FunctionOperatorOptions) {
     super(options);
+    refuseUnknownOf(FunctionOperator, new.target, options, { ...OPERATOR_OPTIONS, run: true });
     this.#run = options.run;
   }
 
@@ -54,6 +59,12 @@ export class SqlOperator implements SqlOperatorOptions {
   readonly connId: string | undefined;
 
   constructor(options: SqlOperatorOptions) {
+    refuseUnknownOf(SqlOperator, new.target, options, {
+      ...OPERATOR_OPTIONS,
+      sql: true,
+      connection: true,
+      connId: true,
+    });
     this.sql = options.sql;
     this.taskId = options.taskId;
     this.connection = options.connection;
@@ -73,6 +84,7 @@ export class CommandOperator {
   readonly taskId: string | undefined;
 
   constructor(options: CommandOperatorOptions) {
+    refuseUnknownOf(CommandOperator, new.target, options, { ...OPERATOR_OPTIONS, command: true });
     this.command = options.command;
     this.taskId = options.taskId;
   }

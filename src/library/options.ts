@@ -1,6 +1,7 @@
 import type { RunEvent } from "../model/event";
 import type { CascadePolicy } from "../model/signal";
 import type { OnConnection } from "./connection";
+import type { OptionNames } from "./known-options";
 import type { SignalStore } from "./signal-store";
 import type { StrategyRegistry } from "./strategies";
 
@@ -74,3 +75,45 @@ export interface TaskOptions extends RunOptions {
   /** The same for all tasks of one attempt. A result from another run counts for nothing. */
   readonly runId: string;
 }
+
+export const GATE_OPTIONS: OptionNames<GateOptions> = {
+  connection: true,
+  connId: true,
+  signalStore: true,
+  root: true,
+  executionCtx: true,
+  onFailure: true,
+  cascadePolicy: true,
+  params: true,
+  template: true,
+  dialect: true,
+  write: true,
+  partition: true,
+  strayRows: true,
+  allowEmpty: true,
+  maxAge: true,
+  engine: true,
+  engineConnId: true,
+  sensorTimeout: true,
+  pokeInterval: true,
+  timeout: true,
+  strategies: true,
+};
+
+export const RUN_OPTIONS: OptionNames<RunOptions> = {
+  executionCtx: true,
+  signal: true,
+  onEvent: true,
+  confirm: true,
+  takeOver: true,
+};
+
+export const PIPELINE_OPTIONS: OptionNames<PipelineOptions> = {
+  ...RUN_OPTIONS,
+  jobs: true,
+  dryRun: true,
+  missing: true,
+  noWait: true,
+};
+
+export const TASK_OPTIONS: OptionNames<TaskOptions> = { ...RUN_OPTIONS, runId: true };

@@ -6,7 +6,8 @@ import { Refusal } from "../model/refusal";
 import type { FilePosition } from "../model/text";
 import { findProjectRoot, loadProject as load } from "../workspace/load";
 import { unlessFailed } from "./gate-error";
-import type { PipelineOptions, RunOptions } from "./options";
+import { refuseUnknown, type OptionNames } from "./known-options";
+import { PIPELINE_OPTIONS, RUN_OPTIONS, type PipelineOptions, type RunOptions } from "./options";
 import { throwWithoutFlags } from "./plan/refusals";
 
 export interface ProjectProblem extends FilePosition {
@@ -21,6 +22,8 @@ export interface TableSelection {
   readonly upstream?: boolean;
   readonly downstream?: boolean;
 }
+
+const SELECTION: OptionNames<TableSelection> = { tables: true, upstream: true, downstream: true };
 
 /** A folder with a `.tollkeeper.json`, as it was when it was loaded. */
 export interface TollkeeperProject {
@@ -37,6 +40,7 @@ export interface TollkeeperProject {
 
 /** Loads the nearest project, from this folder upward. */
 export function loadProject(directory = ".", options: { readonly environment?: string } = {}): TollkeeperProject {
+  refuseUnknown("loadProject", options, { environment: true });
   const root = findProjectRoot(directory);
   if (root === undefined) throw new Refusal("project", `There is no .tollkeeper.json in ${directory} or above it.`);
   const project = load(root, { environment: options.environment, env: process.env, trusted: true });
@@ -49,7 +53,15 @@ export function loadProject(directory = ".", options: { readonly environment?: s
       const { code, severity, message } = problem;
       return { code, severity, message, ...project.position(problem) };
     }),
-    run: ({ dryRun, missing, noWait, ...rest } = {}) => start({ kind: "run", dryRun, missing, noWait }, rest),
-    audit: ({ record = true, ...rest } = {}) => start({ kind: "audit", record }, rest),
+    async run(given = {}) {
+      refuseUnknown("run", given, { ...SELECTION, ...PIPELINE_OPTIONS });
+      const { dryRun, missing, noWait, ...rest } = given;
+      return start({ kind: "run", dryRun, missing, noWait }, rest);
+    },
+    async audit(given = {}) {
+      refuseUnknown("audit", given, { ...SELECTION, ...RUN_OPTIONS, jobs: true, record: true });
+      const { record = true, ...rest } = given;
+      return start({ kind: "audit", record }, rest);
+    },
   };
 }

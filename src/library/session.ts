@@ -1,16 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { refuseOddValues } from "../model/context-values";
 import type { Step, TableResult, TaskResult } from "../model/event";
 import { SqlPassthroughBackend, TransactionBackend, type Backend } from "./backends";
 import type { Check } from "./checks";
 import { GateError, unlessFailed } from "./gate-error";
+import { refuseUnknown } from "./known-options";
 import { FunctionOperator, type Operator, type OperatorContext } from "./operators";
-import type { GateOptions, RunOptions, TaskOptions } from "./options";
+import { GATE_OPTIONS, RUN_OPTIONS, type GateOptions, type RunOptions, type TaskOptions } from "./options";
 import { outlineOf } from "./plan/outline";
 import { obtainConsent, runTask } from "./plan/run";
 import { registerDefaults, StrategyRegistry } from "./strategies";
 import type { TaskGroupOptions } from "./task-group";
 
 export type SessionOptions = GateOptions & Omit<RunOptions, "executionCtx">;
+
+const SESSION_OPTIONS = { ...GATE_OPTIONS, ...RUN_OPTIONS };
 
 export interface AuditReport {
   /** No check has failed or errored. */
@@ -36,6 +40,7 @@ export class Tollkeeper {
   readonly #options: SessionOptions;
 
   constructor(backend: Backend, options: SessionOptions = {}) {
+    refuseUnknown("Tollkeeper", options, SESSION_OPTIONS);
     if (backend instanceof TransactionBackend) {
       throw new TypeError(
         "A transaction cannot stay open between a session's steps. Use a task group, or SwapBackend.",
@@ -47,7 +52,9 @@ export class Tollkeeper {
 
   /** `options` are laid over the Tollkeeper's. */
   table(name: string, options: SessionOptions = {}): TableSession {
+    refuseUnknown("A session", options, SESSION_OPTIONS);
     const { signal, onEvent, confirm, takeOver, ...settings } = { ...this.#options, ...options };
+    refuseOddValues(settings.executionCtx ?? {});
     const table = { ...settings, table: name, backend: this.#backend, sources: [] };
     return openSession(table, { signal, onEvent, confirm, takeOver, runId: randomUUID() });
   }

@@ -1,8 +1,10 @@
 import path from "node:path";
 import type { ExecutionContext } from "../model/context";
+import { refuseOddValues } from "../model/context-values";
 import type { Signal, SignalKey } from "../model/signal";
 import type { ListedSignal } from "../model/signal-reader";
 import type { ConnectionOptions } from "./connection";
+import { refuseUnknown } from "./known-options";
 import type { ContextOptions } from "./options";
 import { usingStore } from "./plan/store";
 
@@ -13,6 +15,20 @@ export class SignalStore {
   readonly connection: ConnectionOptions;
 
   constructor(connection: ConnectionOptions) {
+    const known =
+      "path" in connection
+        ? { path: true }
+        : {
+            url: true,
+            host: true,
+            port: true,
+            user: true,
+            password: true,
+            database: true,
+            schema: true,
+            options: true,
+          };
+    refuseUnknown("SignalStore", connection, { type: true, protected: true, ...known });
     if ("path" in connection && connection.path === ":memory:") {
       throw new TypeError("A signal store outlives its runs, so it needs a file and not :memory:.");
     }
@@ -31,7 +47,8 @@ export class SignalStore {
   }
 
   /** Vouches for data that no run has checked, and records that it was set by hand. */
-  set(table: string, executionCtx: ContextOptions = {}, reason?: string): Promise<void> {
+  async set(table: string, executionCtx: ContextOptions = {}, reason?: string): Promise<void> {
+    refuseOddValues(executionCtx);
     return usingStore(this.connection, "write", (store) =>
       store.set(keyOf(table, executionCtx), { by: AUTHOR, reason }),
     );

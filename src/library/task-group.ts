@@ -1,8 +1,11 @@
+import { refuseOddValues } from "../model/context-values";
 import type { TableResult, Task } from "../model/event";
 import type { Backend } from "./backends";
 import type { Check } from "./checks";
 import { unlessFailed } from "./gate-error";
+import { refuseUnknown, type OptionNames } from "./known-options";
 import { SqlOperator, type Operator } from "./operators";
+import { GATE_OPTIONS, PIPELINE_OPTIONS, TASK_OPTIONS } from "./options";
 import type { ContextOptions, GateOptions, PipelineOptions, TaskOptions } from "./options";
 import { outlineOf } from "./plan/outline";
 import { runTables, runTask } from "./plan/run";
@@ -20,6 +23,10 @@ interface GroupOptions extends GateOptions {
   readonly backend?: Backend;
   /** The default is `tollkeeper_<table>`. */
   readonly groupId?: string;
+  /** The id of the write. The default is the operator's. */
+  readonly taskId?: string;
+  /** For a table with no write: repeat the checks until they pass or `sensorTimeout` ends. */
+  readonly poll?: boolean;
 }
 
 export interface TaskGroupOptions extends GroupOptions {
@@ -33,6 +40,19 @@ export interface SqlTaskGroupOptions extends GroupOptions {
   readonly dqChecks?: readonly Check[];
 }
 
+const GROUP_OPTIONS: OptionNames<GroupOptions> = {
+  ...GATE_OPTIONS,
+  table: true,
+  sources: true,
+  sql: true,
+  backend: true,
+  groupId: true,
+  taskId: true,
+  poll: true,
+};
+const TASK_GROUP_OPTIONS: OptionNames<TaskGroupOptions> = { ...GROUP_OPTIONS, operator: true, checks: true };
+const SQL_GROUP_OPTIONS: OptionNames<SqlTaskGroupOptions> = { ...GROUP_OPTIONS, sqlOperator: true, dqChecks: true };
+
 /** One table's way through the gate: its sensors, write, checks, publish and signal. */
 export class TollkeeperTaskGroup {
   readonly options: TaskGroupOptions;
@@ -44,6 +64,9 @@ export class TollkeeperTaskGroup {
 
   /** Throws a `Refusal` for what `tollkeeper check` calls an error, such as SQL that writes another table. */
   constructor(options: TaskGroupOptions) {
+    refuseUnknown("A task group", options, TASK_GROUP_OPTIONS);
+    // On its way to the config, a value that is undefined would lose its key.
+    refuseOddValues(options.executionCtx ?? {});
     this.options = options;
     ({ groupId: this.groupId, tasks: this.tasks, edges: this.edges } = outlineOf(options));
   }
@@ -55,6 +78,7 @@ export class TollkeeperTaskGroup {
 
   /** Runs one task, for a scheduler of your own. Tasks may run in different processes. */
   async runTask(taskId: string, options: TaskOptions): Promise<TableResult> {
+    refuseUnknown("A single task", options, TASK_OPTIONS);
     return unlessFailed([await runTask(this.options, { kind: "task", taskId }, options)])[0]!;
   }
 }
@@ -65,13 +89,11 @@ export function tollkeeperTaskGroup(options: TaskGroupOptions): TollkeeperTaskGr
 }
 
 /** A group around SQL, which needs no strategy. Unless a backend stages it elsewhere, the SQL runs as it is. */
-export function tollkeeperSqlTaskGroup({
-  sqlOperator,
-  dqChecks,
-  ...options
-}: SqlTaskGroupOptions): TollkeeperTaskGroup {
+export function tollkeeperSqlTaskGroup(given: SqlTaskGroupOptions): TollkeeperTaskGroup {
+  if ("checks" in given) throw new TypeError("A SQL task group takes its checks as dqChecks.");
+  refuseUnknown("A SQL task group", given, SQL_GROUP_OPTIONS);
+  const { sqlOperator, dqChecks, ...options } = given;
   if (!sqlOperator && options.sql === undefined) throw new TypeError(`${options.table} needs sqlOperator or sql.`);
-  if ("checks" in options) throw new TypeError("A SQL task group takes its checks as dqChecks.");
   const strategies = new StrategyRegistry();
   strategies.register(SqlOperator, StagingStrategy);
   return new TollkeeperTaskGroup({ strategies, ...options, operator: sqlOperator, checks: dqChecks });
@@ -80,8 +102,10 @@ export function tollkeeperSqlTaskGroup({
 /** Runs groups in lineage order, and independent ones side by side. They must have the same store and root. */
 export async function runTaskGroups(
   groups: readonly TollkeeperTaskGroup[],
-  { dryRun, missing, noWait, ...options }: PipelineOptions = {},
+  given: PipelineOptions = {},
 ): Promise<TableResult[]> {
+  refuseUnknown("A run", given, PIPELINE_OPTIONS);
+  const { dryRun, missing, noWait, ...options } = given;
   const tables = groups.map((group) => group.options);
   return tables.length === 0
     ? []

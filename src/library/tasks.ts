@@ -3,11 +3,14 @@ import type { TableResult } from "../model/event";
 import { describeKey, type Signal } from "../model/signal";
 import type { Backend } from "./backends";
 import type { Check } from "./checks";
+import { refuseUnknown } from "./known-options";
 import type { Operator } from "./operators";
-import type { ContextOptions, GateOptions, RunOptions, TaskOptions } from "./options";
+import { GATE_OPTIONS, type ContextOptions, type GateOptions, type RunOptions, type TaskOptions } from "./options";
 import { namedOnly } from "./plan/config";
 import type { SignalStore } from "./signal-store";
 import { TollkeeperTaskGroup } from "./task-group";
+
+const ONE_TABLE_OPTIONS = { ...GATE_OPTIONS, table: true, backend: true, groupId: true, poll: true };
 
 export interface TollkeeperOperatorOptions extends GateOptions {
   readonly operator: Operator;
@@ -23,6 +26,13 @@ export class TollkeeperOperator {
   readonly #group: TollkeeperTaskGroup;
 
   constructor(options: TollkeeperOperatorOptions) {
+    refuseUnknown("TollkeeperOperator", options, {
+      ...ONE_TABLE_OPTIONS,
+      operator: true,
+      sql: true,
+      checks: true,
+      taskId: true,
+    });
     this.#group = new TollkeeperTaskGroup({ ...options, sources: [] });
   }
 
@@ -43,6 +53,13 @@ export class TollkeeperSensor {
   readonly #options: TollkeeperSensorOptions;
 
   constructor(options: TollkeeperSensorOptions) {
+    refuseUnknown("TollkeeperSensor", options, {
+      table: true,
+      signalStore: true,
+      executionCtx: true,
+      sensorTimeout: true,
+      pokeInterval: true,
+    });
     this.#options = options;
   }
 
@@ -53,7 +70,9 @@ export class TollkeeperSensor {
   }
 
   /** Rejects when the time is up. */
-  async execute({ signal = new AbortController().signal }: Pick<RunOptions, "signal"> = {}): Promise<Signal> {
+  async execute(options: Pick<RunOptions, "signal"> = {}): Promise<Signal> {
+    refuseUnknown("A sensor's execute", options, { signal: true });
+    const { signal = new AbortController().signal } = options;
     const { table, executionCtx: context = {}, sensorTimeout = 300, pokeInterval = 10 } = this.#options;
     const pause = patience(sensorTimeout, pokeInterval, signal);
     do {
@@ -73,7 +92,9 @@ export interface TollkeeperDqOperatorOptions extends GateOptions {
 export class TollkeeperDqOperator {
   readonly #group: TollkeeperTaskGroup;
 
-  constructor({ check, ...options }: TollkeeperDqOperatorOptions) {
+  constructor(given: TollkeeperDqOperatorOptions) {
+    refuseUnknown("TollkeeperDqOperator", given, { ...ONE_TABLE_OPTIONS, check: true });
+    const { check, ...options } = given;
     this.#group = new TollkeeperTaskGroup({ ...options, sources: [], checks: [check] });
   }
 
@@ -84,7 +105,7 @@ export class TollkeeperDqOperator {
 
 export interface TollkeeperSignalEmitterOptions extends GateOptions {
   readonly table: string;
-  /** The names of the checks that must have passed under the same `runId`. */
+  /** The names of the checks that must have passed under the same `runId`. Any other that failed there counts too. */
   readonly expectedChecks: readonly string[];
 }
 
@@ -92,7 +113,9 @@ export interface TollkeeperSignalEmitterOptions extends GateOptions {
 export class TollkeeperSignalEmitter {
   readonly #group: TollkeeperTaskGroup;
 
-  constructor({ expectedChecks, ...options }: TollkeeperSignalEmitterOptions) {
+  constructor(given: TollkeeperSignalEmitterOptions) {
+    refuseUnknown("TollkeeperSignalEmitter", given, { ...ONE_TABLE_OPTIONS, expectedChecks: true });
+    const { expectedChecks, ...options } = given;
     this.#group = new TollkeeperTaskGroup({ ...options, sources: [], checks: expectedChecks.map(namedOnly) });
   }
 

@@ -84,11 +84,11 @@ test("a mistake throws when the group is built", () => {
   expect(build({ dqChecks: [{ name: "a", sql: "SELECT 1" }] })).toThrow("must contain {table}");
   expect(build({ backend: new IcebergBackend() })).toThrow(/iceberg backend.*does not work on sqlite/);
   expect(build({ backend: new DeltaBackend() })).toThrow(/delta backend.*does not work on sqlite/);
-  expect(build({ onFailur: "stop" })).toThrow("Unknown key");
+  expect(build({ onFailur: "stop" })).toThrow('"onFailur". Did you mean "onFailure"?');
   expect(build({ connId: "other" })).toThrow("two connections");
 });
 
-test("SQL that cannot be parsed gives a warning and no sensors", async () => {
+test("SQL that cannot be parsed gives a warning, and no sensor on an outside table", async () => {
   const warned = once(process, "warning");
   const group = tollkeeperSqlTaskGroup({
     ...shop().on,
@@ -96,7 +96,7 @@ test("SQL that cannot be parsed gives a warning and no sensors", async () => {
     sql: "INSERT INTO sales SELECT ( FROM tickets",
   });
   expect(idsOf(group)).toEqual(["write_sales", "signal_sales"]);
-  expect((await warned)[0].message).toContain("no sensors");
+  expect((await warned)[0].message).toContain("a sensor may be missing");
 });
 
 test("a chain runs in lineage order, and halts at a failed check", async () => {

@@ -68,7 +68,7 @@ export async function recordedObjection(sql: Sql, plan: TablePlan, attempt: Atte
   const names = plan.checks.map(({ check }) => check.name);
   const unchecked = names.filter((name) => !results.some((result) => result.name === name));
   if (unchecked.length > 0) return new Halt("errored", `no result for ${unchecked.join(", ")} in this attempt`);
-  return objectionFrom(results.filter(({ name }) => names.includes(name)));
+  return objectionFrom(results);
 }
 
 function objectionFrom(outcomes: readonly Outcome[]): Halt | undefined {

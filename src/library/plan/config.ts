@@ -42,7 +42,6 @@ export function namedOnly(name: string): DqSqlCheckOptions {
   return { name, sql: "SELECT COUNT(*) FROM {table}" };
 }
 
-/** Options that it does not know go into the entry too, where they are refused as unknown keys. */
 function entryOf(options: TaskGroupOptions, idOf: (connection: ConnectionOptions) => string): object {
   const { operator, backend, checks, sources } = options;
   const { connection, connId } = connectionOf(options);

@@ -18,7 +18,7 @@ export function outlineOf(options: TaskGroupOptions): Outline {
   const { name, ids, checks, scripts, settings, lineage, declaredSources } = project.tables()[0]!;
   if (!lineage.parsed && !declaredSources) {
     process.emitWarning(
-      `The SQL of ${name} cannot be parsed, so it has no sensors. Give its sources.`,
+      `The SQL of ${name} cannot be parsed, so a sensor may be missing. Give its sources.`,
       "TollkeeperWarning",
     );
   }

@@ -11,7 +11,7 @@ import { planRun } from "../../project/plan/run-plan";
 import type { Project } from "../../project/project";
 import { BaseBackend, SqlPassthroughBackend } from "../backends";
 import { BaseCheck } from "../checks";
-import { BaseOperator, CommandOperator } from "../operators";
+import { BaseOperator, CommandOperator, SqlOperator } from "../operators";
 import type { RunOptions, TaskOptions } from "../options";
 import { strategyRegistry } from "../strategies";
 import type { TaskGroupOptions } from "../task-group";
@@ -32,7 +32,8 @@ export async function runTables(
   refuseOnErrors(project);
   const optionsOf = new Map(project.tables().map(({ name }, index) => [name, tables[index]!]));
   const plan = withoutConfigPlaces(() => {
-    const { stages } = planRun(project, { context });
+    const pairsFrom = !tables.every(showsItsUses) ? "program" : mode.kind === "task" ? "scheduler" : undefined;
+    const { stages } = planRun(project, { context, pairsFrom });
     const complete = (table: TablePlan): TablePlan => withOwnCode(table, optionsOf.get(table.table)!, project, mode);
     return { stages: stages.map((stage) => stage.map(complete)) };
   });
@@ -50,6 +51,13 @@ export async function obtainConsent(table: TaskGroupOptions, { confirm }: RunOpt
   if (!projectOf([{ ...table, signalStore: undefined }]).connections.some((connection) => connection.protected)) return;
   const question = `This session writes ${table.table} through a protected connection.`;
   if (!(await confirm?.(question))) throw new Refusal("confirm", `${question} To go ahead, ${PASS_CONFIRM}`);
+}
+
+/** Own code is given the context, and a table with no write is gated in parts, of which each sees only its own check. */
+function showsItsUses({ sql, operator, backend, checks = [] }: TaskGroupOptions): boolean {
+  const isOwnBackend = backend instanceof BaseBackend && !(backend instanceof SqlPassthroughBackend);
+  const writesSql = operator ? operator instanceof SqlOperator : sql !== undefined;
+  return writesSql && !isOwnBackend && !checks.some((check) => check instanceof BaseCheck);
 }
 
 function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Project, mode: Mode): TablePlan {
