@@ -13,7 +13,7 @@ const COUNT = Number(process.env.TEMPLATE_COUNT ?? 20_000);
 
 /** Errors here, though Jinja gives something. */
 const REFUSALS =
-  /Add \|list|Join with ~|not a finite number|over the limit|exactly this difference|cannot equal a time|no standard time|% is not a field/;
+  /Add \|list|Join with ~|not a finite number|over the limit|exactly this difference|cannot equal a time|no standard time|% is not a field|"the \w+ item" is not defined/;
 /** An error in Jinja, though it gives something here. */
 const TOLERATED = /dictionary changed size during iteration/;
 

@@ -16,6 +16,8 @@ test.each([
   ["{{ params.by.keys() }}", /Add \|list/],
   ["{{ range(2) == [0, 1] }}", /Add \|list/],
   [`{{ "'" + params.ids|tojson }}`, /Join with ~/],
+  [`{{ (params.names|tojson).replace('"', "'") }}`, /escapes for HTML/],
+  [`{{ '%s'|safe|format(params.quote) }}`, /escapes for HTML/],
   ["{{ [logical_date] }}", /Python code/],
   ["{{ data_interval_end - logical_date }}", /Python code/],
   ["{{ logical_date - (logical_date.add(months=1) - logical_date) }}", /total_seconds/],

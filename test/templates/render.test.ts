@@ -339,6 +339,11 @@ describe("limits", () => {
     expect(failure(source)).toMatchObject({ fault: "limit", message: expect.stringMatching(limit) });
   });
 
+  test("sorting a list of 20,000 is below them", () => {
+    const ids = Array.from({ length: 20_000 }, (_, n) => (n * 7919) % 20_000);
+    expect(render("{{ params.ids|unique|sort|last }}", { params: { ids } })).toBe("19999");
+  });
+
   test("a large file with a template is below them", () => {
     const rows = "(1, 'some text'),\n".repeat(500_000);
     expect(render(`INSERT INTO t VALUES ${rows} (2, '{{ ds }}')`).endsWith("(2, '2026-03-01')")).toBe(true);

@@ -127,7 +127,7 @@ export class DateValue extends PythonObject {
 
 /** From ISO 8601, with or without its dashes. Undefined for any other text. */
 export function readDate(written: string): DateValue | undefined {
-  const text = written.replace(/^(\d{4})(\d\d)(\d\d)(?=$|T)/, "$1-$2-$3").replace(/T(\d\d)(\d\d)(\d\d)/, "T$1:$2:$3");
+  const text = written.replace(/^(\d{4})(\d\d)(\d\d)(?=$|T)/, "$1-$2-$3").replace(/(?<=T(?:\d\d){1,2})(?=\d\d)/g, ":");
   const time = parseTime(text.replace(/\.\d+/, ""));
   if (!time) return undefined;
   const microsecond = BigInt((/\.(\d{1,6})/.exec(text)?.[1] ?? "").padEnd(6, "0"));

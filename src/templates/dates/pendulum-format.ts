@@ -5,7 +5,7 @@ import { strftime } from "./strftime";
 
 /** Also those that Pendulum reads as one token and then leaves as they are, such as `ww` and `GGGG`. */
 const TOKEN =
-  /\[([^[]+)\]|\\(.)|(?:DDD|[MDdeQ])o|w[ow|]?|W[oW|]?|M{1,4}|D{1,4}|d{1,4}|E{1,4}|Y{4}|Y{1,2}|g{4,5}|G{4,5}|S{1,9}|LTS?|L{1,4}|([hHkmszZ])\3?|[eQAxX]/g;
+  /\[([^[]*)\]|\\(.)|(?:DDD|[MDdeQ])o|w[ow|]?|W[oW|]?|M{1,4}|D{1,4}|d{1,4}|E{1,4}|Y{4}|Y{1,2}|g{4,5}|G{4,5}|S{1,9}|LTS?|L{1,4}|([hHkmszZ])\3?|[eQAxX]/g;
 
 const AS_STRFTIME: Readonly<Record<string, string>> = {
   ...{ YYYY: "%-Y", Y: "%-Y", YY: "%y", MMMM: "%B", MMM: "%b", MM: "%m", M: "%-m" },

@@ -55,7 +55,12 @@ export const LIST_FILTERS: Filters = {
       const keys = (typeof attribute === "string" ? attribute.split(",") : [attribute]).map((one) =>
         keyBy(one, mindsCase, budget),
       );
-      return sortedBy(items, (item) => keys.map((keyOf) => keyOf(item)), reverse, budget);
+      return sortedBy(
+        items,
+        keys.length === 1 ? keys[0]! : (item) => keys.map((keyOf) => keyOf(item)),
+        reverse,
+        budget,
+      );
     },
   ),
   unique: onItems(["case_sensitive", "attribute"], (items, [mindsCase, attribute = null], budget) =>

@@ -4,6 +4,7 @@ import type { Expression, ExpressionOf } from "../syntax/tree";
 import { bind, PythonObject, Unknown, type Callable, type Value } from "../values/value";
 import { evaluate, evaluateCallee } from "./evaluate";
 import { textAt } from "./faults";
+import { refuseEscaping } from "./html";
 import { argumentsOf, unknownAmong, unknownArgument } from "./operands";
 import { innerScope, type Scope } from "./run";
 
@@ -21,6 +22,11 @@ export function evaluateCall({ target, arguments: list, span }: ExpressionOf<"ca
   const given = argumentsOf(list, scope);
   const unknown = takesUnknowns(callee, target, scope) ? undefined : unknownArgument(given, list, scope);
   if (unknown) return unknown;
+  if (target.kind === "member") {
+    const method = textAt(target.key.span, scope);
+    const added = [...given.positional.slice(method === "replace" ? 1 : 0), ...given.named.values()];
+    if (["replace", "format", "join"].includes(method)) refuseEscaping(target.target, added);
+  }
   budget.spend(STEPS_PER_CALL);
   const result = callee(given, budget);
   if (typeof result === "string") budget.allocate(result.length);

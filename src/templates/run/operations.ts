@@ -1,17 +1,15 @@
-import { Fault } from "../error";
 import { applyFilter, isDefault } from "../filters/apply";
 import { applyTest } from "../filters/tests";
-import type { Expression, ExpressionOf } from "../syntax/tree";
+import type { ExpressionOf } from "../syntax/tree";
 import { operate } from "../values/operators";
 import { BLANK, isTruthy, itemsOf, Unknown, type Value } from "../values/value";
 import { evaluate, printed } from "./evaluate";
+import { isHtml, refuseEscaping } from "./html";
 import { argumentsOf, unknownAmong, unknownArgument } from "./operands";
 import type { Scope } from "./run";
 
 /** Filters that leave a hole in their text as it is, so that the SQL around it is not lost. */
 const KEEP_HOLES = ["trim", "indent", "safe", "string"];
-const HTML_FILTERS = ["tojson", "safe", "e", "escape"];
-const KEEP_HTML = ["upper", "lower", "capitalize", "trim", "indent", "center", "string", "default", "d"];
 
 type Application = ExpressionOf<"filter" | "test">;
 
@@ -24,12 +22,9 @@ export function evaluateBinary({ operator, left, right }: ExpressionOf<"binary">
   }
   const other = evaluate(right, scope);
   const unknown = unknownAmong([one, other], [left, right], scope);
-  const needsEscape = (value: Value): boolean => typeof value === "string" && /[&<>'"]/.test(value);
-  if (
-    operator === "+" &&
-    ((needsEscape(one) && isHtml(right) && !isHtml(left)) || (needsEscape(other) && !isHtml(right) && isHtml(left)))
-  ) {
-    throw new Fault(`Jinja escapes for HTML what "+" joins to the result of ${HTML_FILTERS.join(", ")}. Join with ~.`);
+  if (operator === "+" || operator === "%") {
+    if (!isHtml(right)) refuseEscaping(left, [other]);
+    else if (operator === "+" && !isHtml(left)) refuseEscaping(right, [one]);
   }
   if (!unknown) return operate(operator, one, other, budget);
   const isJoining = operator === "~" || (operator === "+" && [one, other].some((value) => typeof value === "string"));
@@ -47,17 +42,10 @@ export function evaluateFilter({ name, target, arguments: list }: Application, s
   const unknown = unknownAmong(keepsHoles ? [] : [subject], [target], scope) ?? unknownArgument(given, list, scope);
   if (unknown) return unknown;
   if ((name === "e" || name === "escape") && isHtml(target)) return subject;
+  if (name === "format") refuseEscaping(target, [...given.positional, ...given.named.values()]);
   const withHoles = (item: Value): Value => (item instanceof Unknown ? printed(item, target, scope) : item);
   const isJoining = name === "join" && Array.isArray(subject);
   return applyFilter(name, isJoining ? itemsOf(subject).map(withHoles) : subject, given, scope.run.budget);
-}
-
-/** Jinja marks the text of these filters as HTML, and then escapes what `+` joins to it. */
-function isHtml(expression: Expression): boolean {
-  if (expression.kind === "filter" && HTML_FILTERS.includes(expression.name)) return true;
-  if (expression.kind === "binary")
-    return expression.operator === "+" && (isHtml(expression.right) || isHtml(expression.left));
-  return expression.kind === "filter" && KEEP_HTML.includes(expression.name) && isHtml(expression.target);
 }
 
 export function evaluateTest({ name, target, arguments: list }: Application, scope: Scope): Value {

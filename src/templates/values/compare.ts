@@ -3,9 +3,11 @@ import type { Budget } from "../limits";
 import { findKey } from "./dicts";
 import { asText, itemsOf, known, numberOf, PythonObject, Tuple, typeName, View, type Value } from "./value";
 
+const STEPS_PER_COMPARISON = 1 / 8;
+
 /** Python's `==`. */
 export function equals(left: Value, right: Value, budget: Budget): boolean {
-  budget.spend(typeof left === "string" ? 1 + left.length / 256 : 1);
+  budget.spend(STEPS_PER_COMPARISON + (typeof left === "string" ? left.length / 256 : 0));
   if (known(left) === known(right)) return true;
   const [one, other] = [exactNumberOf(left), exactNumberOf(right)];
   if (one !== undefined && other !== undefined) return one <= other && one >= other;
@@ -24,7 +26,7 @@ export function equals(left: Value, right: Value, budget: Budget): boolean {
 
 /** Below, at or above 0. As in Python, values of different types have no order. */
 export function compare(left: Value, right: Value, budget: Budget, operator = "<"): number {
-  budget.spend(1);
+  budget.spend(STEPS_PER_COMPARISON);
   const [one, other] = [exactNumberOf(known(left)), exactNumberOf(known(right))];
   if (one !== undefined && other !== undefined) return Number(one > other) - Number(one < other);
   if (typeof left === "string" && typeof right === "string") return compareTexts(left, right, budget);

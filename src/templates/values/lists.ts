@@ -43,7 +43,9 @@ export function sortedBy(
   const direction = isTruthy(reverse) ? -1 : 1;
   return items
     .map((item) => ({ item, key: keyOf(item) }))
-    .sort((one, other) => direction * compare(one.key, other.key, budget))
+    .sort((one, other) =>
+      one.key === null && other.key === null ? 0 : direction * compare(one.key, other.key, budget),
+    )
     .map(({ item }) => item);
 }
 
