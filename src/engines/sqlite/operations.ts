@@ -4,7 +4,8 @@ import { tokenize } from "../../sql/tokens/tokenize";
 import type { TokenRange, Tokens } from "../../sql/tokens/tokens";
 
 export interface Operand extends TokenRange {
-  readonly kind: "column" | "number" | "string" | "boolean" | "arithmetic" | "row" | "other";
+  /** `fragment` is anything that cannot be passed to a function, such as `(a, b)` or the list after IN. */
+  readonly kind: "column" | "number" | "string" | "boolean" | "arithmetic" | "fragment" | "other";
   /** A column's name in lower case, without its table, or a string's value. */
   readonly text?: string;
 }
@@ -29,6 +30,7 @@ const PAIRS = ["<>", "<<", ">>", "||", "=="];
 const EQUALITY = /^(?:==?|<>|!=|IS(?: NOT)?(?: DISTINCT FROM)?)$/;
 const MATCHING = /^(?:NOT )?(?:LIKE|GLOB|REGEXP)$/;
 const OPERATOR_WORDS = ["IS", "NOT", "DISTINCT", "FROM", "IN", "BETWEEN", "LIKE", "GLOB", "REGEXP"];
+const STARTS = "( , AND OR NOT CASE WHEN THEN ELSE SELECT DISTINCT ALL WHERE HAVING ON BY".split(" ");
 /** Words that our tokenizer would take for names. */
 const KEYWORDS = ["ALL", "BETWEEN", "BY", "DISTINCT", "ESCAPE", "EXCEPT", "LIMIT", "VALUES"];
 
@@ -37,8 +39,8 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
   const tokens = tokenize(sql, dialectNamed("sqlite"));
   const operations: Operation[] = [];
   const note = (operator: string, ...operands: Operand[]): void => void operations.push({ operator, operands });
-  /** What stands between each pair of brackets, by the opening one. */
-  const contents = new Map<number, Operand[]>();
+  /** The items of each list in brackets, by the opening one. */
+  const lists = new Map<number, Operand[]>();
 
   /** Reads up to a closing bracket, or to the END of a CASE. */
   function sequence(from: number, to: number, isCase = false): { items: Operand[]; end: number } {
@@ -49,12 +51,7 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
       const previous = items.at(-1);
       const word = tokens.upper(at);
       if (isCase && word === "END" && previous?.to === at) break;
-      if (word === "COLLATE") {
-        // Text under a collation is compared as its author asked.
-        items.push({ from: at, to: (at += 2), kind: "row" });
-        continue;
-      }
-      const operand = chain(at);
+      const operand = suffix(at, previous) ?? chain(at);
       if (!operand) {
         if (word === "BY") isSorting = tokens.at(at - 1) === "ORDER";
         at++;
@@ -68,22 +65,46 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
     return { items, end: at };
   }
 
+  /** What looks like an operand, and only ends the expression before it. Text under a collation is its author's to order. */
+  function suffix(from: number, previous: Operand | undefined): Operand | undefined {
+    const rest = previous?.to === from ? joined(from) : undefined;
+    if (rest) return { from, to: rest.operand.to, kind: "fragment" };
+    const [before, word] = [tokens.at(from - 1), tokens.upper(from)];
+    const isNullTest = word === "ISNULL" || word === "NOTNULL" || (word === "NULL" && before === "NOT");
+    const to = word === "COLLATE" ? from + 2 : isNullTest ? from + 1 : before === "IN" ? primary(from)?.to : undefined;
+    return to === undefined ? undefined : { from, to, kind: "fragment" };
+  }
+
   /** Notes the comparison, if any, that ends in the last item. An ordering becomes one item, as in `a < b IS TRUE`. */
   function relate(items: Operand[]): void {
     const [subject, left, right] = [items.at(-3), items.at(-2)!, items.at(-1)!];
     const operator = between(left, right);
     const order = (ordering: string, first: Operand, count: number): void => {
-      note(ordering, ...items.splice(-count, count, { from: first.from, to: right.to, kind: "other" }));
+      const isTight = !ordering.endsWith("BETWEEN");
+      // Its operands are whole only if nothing beside it binds first, as `=` does in `a = b BETWEEN c AND d`.
+      const isWhole =
+        first.kind !== "fragment" &&
+        (startsExpression(first.from) || (isTight && items.at(-count - 1)?.kind !== "fragment")) &&
+        (isTight || !/^[<>]=?$/.test(tokens.source(right.to)) || tokens.source(right.to, right.to + 2) === "<>");
+      const operands = items.splice(-count, count, {
+        from: first.from,
+        to: right.to,
+        kind: isWhole ? "other" : "fragment",
+      });
+      if (isWhole) note(ordering, ...operands);
     };
     if (tokens.upper(right.to) === "COLLATE") return;
     if (EQUALITY.test(operator)) note("=", left, right);
     else if (MATCHING.test(operator)) note("||", left);
-    else if (/^(?:NOT )?IN$/.test(operator)) note("=", left, ...(contents.get(right.from) ?? []));
+    else if (/^(?:NOT )?IN$/.test(operator)) note("=", left, ...(lists.get(right.from) ?? []));
     else if (/^[<>]=?$/.test(operator)) order(operator, left, 2);
     else if (operator === "AND" && subject && between(subject, left).endsWith("BETWEEN")) {
       order(between(subject, left), subject, 3);
     }
   }
+
+  const startsExpression = (at: number): boolean =>
+    at === 0 || (STARTS.includes(tokens.upper(at - 1)) && tokens.at(at - 2) !== "IS");
 
   function between(left: Operand, right: Operand): string {
     const words = Array.from({ length: right.from - left.to }, (_, index) => tokens.upper(left.to + index));
@@ -96,19 +117,22 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
     if (!first) return undefined;
     const parts = [first];
     const operators: string[] = [];
-    for (;;) {
-      const at = parts.at(-1)!.to;
-      const isPair = tokens.touches(at + 1) && PAIRS.includes(tokens.source(at, at + 2));
-      const operator = tokens.source(at, at + (isPair ? 2 : 1));
-      const next = BINARY.includes(operator) ? primary(at + (isPair ? 2 : 1)) : undefined;
-      if (!next) break;
-      parts.push(next);
-      operators.push(operator);
+    for (let next = joined(first.to); next; next = joined(next.operand.to)) {
+      parts.push(next.operand);
+      operators.push(next.operator);
     }
     if (parts.length === 1) return first;
     const isArithmetic = operators.every((operator) => ARITHMETIC.includes(operator));
     if (isArithmetic || operators.includes("||")) note(isArithmetic ? "+" : "||", ...parts);
     return { from, to: parts.at(-1)!.to, kind: isArithmetic ? "arithmetic" : "other" };
+  }
+
+  /** Such an operator, with what follows it. */
+  function joined(at: number): { operator: string; operand: Operand } | undefined {
+    const after = at + (tokens.touches(at + 1) && PAIRS.includes(tokens.source(at, at + 2)) ? 2 : 1);
+    const operator = tokens.source(at, after);
+    const operand = BINARY.includes(operator) ? primary(after) : undefined;
+    return operand && { operator, operand };
   }
 
   function primary(from: number): Operand | undefined {
@@ -129,8 +153,7 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
       const [only] = items;
       const to = tokens.after(from);
       if (only?.from === from + 1 && only.to === to - 1) return upTo(to, only.kind, only.text);
-      const isQuery = ["SELECT", "WITH"].includes(tokens.at(from + 1));
-      return upTo(to, !isQuery && items.some((item) => tokens.at(item.to) === ",") ? "row" : "other");
+      return upTo(to, !isQuery(from) && items.some((item) => tokens.at(item.to) === ",") ? "fragment" : "other");
     }
     if (!tokens.has(from, NAMEABLE) || KEYWORDS.includes(word) || isMatchingOperator(from)) return undefined;
     if (tokens.at(from + 1) === "(") return upTo(call(from));
@@ -142,9 +165,11 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
   const isMatchingOperator = (at: number): boolean =>
     MATCHING.test(tokens.upper(at)) && !(tokens.at(at + 1) === "(" && tokens.touches(at + 1));
 
+  const isQuery = (open: number): boolean => ["SELECT", "WITH", "VALUES"].includes(tokens.at(open + 1));
+
   function bracketed(open: number): Operand[] {
     const { items } = sequence(open + 1, tokens.partner(open));
-    contents.set(open, items);
+    if (!isQuery(open)) lists.set(open, items);
     return items;
   }
 
@@ -152,6 +177,8 @@ export function operationsOf(sql: string): { tokens: Tokens; operations: Operati
   function call(at: number): number {
     const name = tokens.upper(at);
     const close = tokens.partner(at + 1);
+    // The columns of a CTE, as in `WITH total(n) AS (…)`.
+    if (tokens.at(close + 1) === "AS" && ["(", "NOT", "MATERIALIZED"].includes(tokens.at(close + 2))) return close + 1;
     const items = bracketed(at + 1);
     const isWhole = ({ from, to }: Operand): boolean =>
       ["(", ",", "DISTINCT"].includes(tokens.at(from - 1)) && (to === close || [",", "AS"].includes(tokens.at(to)));

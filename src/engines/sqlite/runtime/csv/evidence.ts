@@ -1,10 +1,9 @@
 import { dateReadings, ISO_DATE, type DateOrder } from "./dates";
 import type { Notation } from "./notation";
-import { numberReadings, PLAIN_NUMBER, type DecimalMark } from "./numbers";
+import { numberReadings, PLAIN_NUMBER, SMALL_INTEGER, type DecimalMark } from "./numbers";
 
 /** Digits that would not survive as a number: 007, more than 64 bits hold, and an id such as 123e4567. */
 const CODE = /^[+-]?(?:0\d[\d.]*|\d{19,}|[\d.]+e\+?\d{3,})$/i;
-const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;
 const VERSION = /^\d+\.[1-9]\d*$/;
 /** A column with more different values than these holds amounts. */

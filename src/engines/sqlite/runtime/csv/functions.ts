@@ -2,7 +2,7 @@ import type Sqlite from "better-sqlite3";
 import { compactDate, utcTime } from "../../../../checks/time";
 import type { Stored } from "../rows";
 import { read, type Notation, type Reading } from "./notation";
-import { numberOf } from "./numbers";
+import { numberOf, SMALL_INTEGER } from "./numbers";
 
 /** A value cannot be used as the query uses it. */
 export class BadValue extends Error {
@@ -14,6 +14,8 @@ export class BadValue extends Error {
   }
 }
 
+const LOCAL_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?$/;
+const MIDNIGHT = "0000-00-00 00:00:00.000000000";
 const YEAR_OR_MONTH = /^(?:19|20)\d\d(?:-\d\d)?$/;
 
 const FLAGS = new Map([
@@ -57,6 +59,8 @@ export function defineReaders(database: Sqlite.Database, notation: () => Notatio
     const [a, b] = [meaningOf(left), meaningOf(right)];
     if (a.kind === b.kind && a.kind !== "date") return order(a.value, b.value);
     if (a.kind === "date" || b.kind === "date") {
+      const [first, second] = [sortable(a), sortable(b)];
+      if (first && second) return order(first, second);
       const isPartial = [left, right].some((side) => typeof side === "string" && YEAR_OR_MONTH.test(side));
       return isPartial ? order(String(a.value), String(b.value)) : order(secondsOf(a, left), secondsOf(b, right));
     }
@@ -75,7 +79,9 @@ export function defineReaders(database: Sqlite.Database, notation: () => Notatio
     const value = valueOf(stored);
     return typeof value === "bigint" && value >= 19000101n ? (compactDate(String(value)) ?? value) : value;
   });
-  define("as_key", (field: string | null) => field && keyOf(field, read(field, notation())));
+  define("as_key", (field: string | null) =>
+    !field || SMALL_INTEGER.test(field) ? field : keyOf(field, read(field, notation())),
+  );
   define("compare", compare);
   define("is_between", (value: Stored, low: Stored, high: Stored) => {
     const [above, below] = [compare(value, low), compare(high, value)];
@@ -87,6 +93,12 @@ export function defineReaders(database: Sqlite.Database, notation: () => Notatio
 const fits = (value: Meaning["value"]): boolean => typeof value !== "bigint" || BigInt.asIntN(64, value) === value;
 
 const order = <Value>(a: Value, b: Value): bigint => (a < b ? -1n : a > b ? 1n : 0n);
+
+/** A time with no zone, as text that sorts. Parsing it would take ten times as long. */
+function sortable({ value }: Meaning): string | undefined {
+  if (typeof value !== "string" || !LOCAL_TIME.test(value)) return undefined;
+  return value.replace("T", " ") + MIDNIGHT.slice(value.length);
+}
 
 function secondsOf({ value }: Meaning, stored: Stored): number {
   const time = utcTime(compactDate(String(value)) ?? String(value));

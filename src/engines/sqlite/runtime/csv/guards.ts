@@ -84,6 +84,9 @@ export function fileQuery(sql: string): FileQuery {
     ["UNION", "INTERSECT", "EXCEPT"].includes(word),
   );
 
+  const isNumber = ({ kind, from }: Operand): boolean =>
+    kind === "number" || kind === "arithmetic" || tokens.upper(from) === "AS_NUMBER_OR_NULL";
+
   function guarded(sortsBadly: (column: string) => boolean): string {
     const edits = rewriting(tokens);
     const apply = (name: string, operands: readonly Operand[]): void => {
@@ -93,7 +96,7 @@ export function fileQuery(sql: string): FileQuery {
     };
     for (const { operator, operands } of operations) {
       const columns = operands.filter(({ kind }) => kind === "column");
-      if (operands.some(({ kind }) => kind === "row")) continue;
+      if (operands.some(({ kind }) => kind === "fragment")) continue;
       if (operator === "+" || NUMBER_FUNCTIONS.includes(operator)) apply("as_number", operands);
       else if (NUMBER_CAST.test(operator))
         apply(
@@ -111,7 +114,7 @@ export function fileQuery(sql: string): FileQuery {
           "as_value",
           columns.filter(({ text }) => [...withSources([text!])].some(sortsBadly)),
         );
-      } else if (ORDERINGS.includes(operator) && !operands.some(isLetters)) {
+      } else if (ORDERINGS.includes(operator) && !operands.some(isLetters) && !operands.every(isNumber)) {
         operands.slice(1).forEach(({ from }, index) => edits.replace({ from: operands[index]!.to, to: from }, ","));
         const whole = { from: operands[0]!.from, to: operands.at(-1)!.to };
         if (operands.length === 2) edits.wrap(whole, "compare(", `) ${operator} 0 `);

@@ -4,6 +4,7 @@ export type DecimalMark = "." | ",";
 export type NumberReadings = Readonly<Partial<Record<DecimalMark, string>>>;
 
 export const PLAIN_NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+export const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,17})$/;
 
 const LONGEST = 100;
 const DRESSED = /^(\(?)([+−-]?) ?(?:\p{Sc}\s?)?([−-]?)([\d.,](?:[\d.,'’\s]*\d)?)(e[+-]?\d+)?(?:\s?\p{Sc})?(-?)(\)?)$/iu;
