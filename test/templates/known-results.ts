@@ -62,6 +62,10 @@ export const KNOWN_RESULTS = [
   ["{% do params.update(n=8) %}{{ params.n }}", "8"],
   // Dates
   [
+    "{{ macros.dateutil.relativedelta.relativedelta(macros.datetime(2026, 3, 1, 0, 0, 0, 5), macros.datetime(2026, 3, 4)).days }}",
+    "-3",
+  ],
+  [
     "{{ macros.timedelta(0, 0, 0, 0, 30) ~ ' ' ~ macros.timedelta(0, 0, 5) ~ ' ' ~ macros.timedelta(hours=-1) }}",
     "0:30:00 0:00:00.000005 -1 day, 23:00:00",
   ],

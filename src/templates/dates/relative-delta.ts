@@ -1,11 +1,12 @@
 import { Fault } from "../error";
 import type { Budget } from "../limits";
+import { floorDivide } from "../values/decimals";
 import { unsupportedMember } from "../values/members";
 import { asInteger, asNumber, entryOf, integerOf, PythonObject, withParameters } from "../values/value";
 import type { Arguments, Callable, Value } from "../values/value";
 import { Clock, FIELDS, type Fields } from "./clock";
 import { DateValue } from "./date-value";
-import { byName, DAY, Duration, microsecondsIn, SECOND } from "./duration";
+import { byName, DAY, Duration, Interval, microsecondsIn, SECOND } from "./duration";
 import { fieldsFrom } from "./python-members";
 
 const AMOUNTS = ["years", "months", "weeks", "days", "hours", "minutes", "seconds", "microseconds"];
@@ -48,18 +49,18 @@ class RelativeDelta extends PythonObject {
 
   constructor(
     readonly parts: Parts,
-    /** Its days and smaller amounts have been carried into each other, as those between two dates are. */
-    private readonly isCarried = false,
+    /** For one between two dates: the seconds that its days, hours and minutes are counted from. */
+    private readonly seconds?: bigint,
   ) {
     super();
   }
 
   member(name: string): Value {
-    const { months, microseconds } = this.parts;
-    const minutes = microseconds / (60n * SECOND);
-    const small = { days: microseconds / DAY, hours: (minutes / 60n) % 24n, minutes: minutes % 60n };
+    const { months } = this.parts;
+    const minutes = (this.seconds ?? 0n) / 60n;
+    const small = { days: minutes / 1440n, hours: (minutes / 60n) % 24n, minutes: minutes % 60n };
     const amount = entryOf(
-      { years: BigInt(months) / 12n, months: BigInt(months) % 12n, ...(this.isCarried && small) },
+      { years: BigInt(months) / 12n, months: BigInt(months) % 12n, ...(this.seconds !== undefined && small) },
       name,
     );
     return amount === undefined ? unsupportedMember(this, name) : Number(amount);
@@ -142,7 +143,9 @@ function difference(end: Value | undefined, start: Value | undefined): RelativeD
   for (let months = (to.year - from.year) * 12 + to.month - from.month; ; months -= direction) {
     const reached = new RelativeDelta({ months, microseconds: 0n, fields: {} }).appliedTo(start);
     if (direction * end.compare(reached)! < 0) continue;
-    return new RelativeDelta({ months, microseconds: end.since(reached)!.microseconds, fields: {} }, true);
+    const rest = end.since(reached)!;
+    const seconds = rest instanceof Interval ? rest.microseconds / SECOND : floorDivide(rest.microseconds, SECOND);
+    return new RelativeDelta({ months, microseconds: rest.microseconds, fields: {} }, seconds);
   }
 }
 
