@@ -1,6 +1,6 @@
 import { isCovered } from "../model/coverage";
 import type { TablePlan } from "../model/plan";
-import { signalId, type Signal } from "../model/signal";
+import { signalId, type Signal, type SignalKey } from "../model/signal";
 import { currentAttempt } from "../signals/attempts";
 import type { Sql } from "../signals/database";
 import { lastRunOf } from "../signals/history";
@@ -16,7 +16,7 @@ export type Need = "run" | "audit" | "nothing";
 export function needsOf(
   gate: Gate,
   stage: readonly TablePlan[],
-  later: (table: string) => Iterable<TablePlan>,
+  later: (table: string) => Iterable<SignalKey>,
 ): Promise<Map<TablePlan, Need>> {
   return gate.store.read(async (sql) => {
     const needs = new Map<TablePlan, Need>();
@@ -73,7 +73,7 @@ async function wasInVain(sql: Sql, plan: TablePlan, signal: Signal): Promise<boo
   return isUnpublished && signalId(attempt) === signalId(plan) && !signal.manual;
 }
 
-async function anyPassed(sql: Sql, plans: Iterable<TablePlan>): Promise<boolean> {
+async function anyPassed(sql: Sql, plans: Iterable<SignalKey>): Promise<boolean> {
   for (const plan of plans) if ((await lastRunOf(sql, plan))?.status === "passed") return true;
   return false;
 }

@@ -2,23 +2,33 @@ import { openConnection, type ConnectionOptions } from "../connections/open";
 import type { TableResult } from "../model/event";
 import type { RunPlan } from "../model/plan";
 import type { Connection } from "../model/session";
-import { planRun, type RunRequest } from "../project/plan/run-plan";
+import { LARGE_RUN, outlineRun, type RunRequest } from "../project/plan/run-plan";
 import type { Project } from "../project/project";
 import { openSignalStore } from "../signals/open";
+import { rehearseInStages, type LongDryRunOptions } from "./long-dry-run";
 import { changesStore } from "./routes";
-import { runPlan, type RunOptions } from "./run";
+import { runPlan, type Resources } from "./run";
 
-export type ProjectRunOptions = RunRequest & RunOptions & Pick<ConnectionOptions, "askPassword">;
+export type ProjectRunOptions = RunRequest & LongDryRunOptions & Pick<ConnectionOptions, "askPassword">;
 
 /** Plans a run of a project's tables, opens its store and connections, runs it and closes them again. */
 export async function runProject(project: Project, options: ProjectRunOptions): Promise<TableResult[]> {
-  return runOnProject(project, planRun(project, { ...options, checksOnly: options.mode.kind === "audit" }), options);
+  const { mode } = options;
+  const stages = outlineRun(project, { ...options, checksOnly: mode.kind === "audit" });
+  const size = stages.reduce((sum, { keys }) => sum + keys.length, 0);
+  if (mode.kind === "run" && mode.dryRun && size > LARGE_RUN)
+    return withResources(project, options, (resources) => rehearseInStages(stages, resources, options));
+  return runOnProject(project, { stages: stages.splice(0).map((stage) => stage.plan()) }, options);
 }
 
-export async function runOnProject(
+export function runOnProject(project: Project, plan: RunPlan, options: ProjectRunOptions): Promise<TableResult[]> {
+  return withResources(project, options, (resources) => runPlan(plan, resources, options));
+}
+
+async function withResources(
   project: Project,
-  plan: RunPlan,
   options: ProjectRunOptions,
+  run: (resources: Resources) => Promise<TableResult[]>,
 ): Promise<TableResult[]> {
   const { root, env } = project;
   const { mode, askPassword } = options;
@@ -33,7 +43,7 @@ export async function runOnProject(
   const access = changesStore(mode) ? "write" : "read";
   const store = await openSignalStore(project.storeLocation(), { root, access, env, askPassword });
   try {
-    return await runPlan(plan, { store, connection, env }, options);
+    return await run({ store, connection, env });
   } finally {
     await Promise.allSettled([store, ...connections.values()].map((resource) => resource.close()));
   }

@@ -60,7 +60,9 @@ export async function runPlan(plan: RunPlan, resources: Resources, options: RunO
     const stage = schedule.map((scheduled) => scheduled.plan);
     for (const { table } of stage) toCome.get(table)!.shift();
     const needs =
-      isSelective && !gate.signal.aborted ? await needsOf(gate, stage, (table) => toCome.get(table)!) : undefined;
+      isSelective && !gate.signal.aborted
+        ? await needsOf(gate, stage, plan.later ?? ((table) => toCome.get(table)!))
+        : undefined;
     const run = async (table: TablePlan): Promise<TableResult> => {
       const need = needs?.get(table) ?? "run";
       if (need === "run")

@@ -117,4 +117,6 @@ export interface CheckPlan {
 /** Stages run one after the other. Within one, tables run in lineage order, independent ones side by side. */
 export interface RunPlan {
   readonly stages: readonly (readonly TablePlan[])[];
+  /** When this is only a part of the run: a table's contexts in the parts to come. */
+  readonly later?: (table: string) => Iterable<SignalKey>;
 }

@@ -2,7 +2,7 @@ import type { TableResult, TaskResult } from "../../model/event";
 import type { SignalKey } from "../../model/signal";
 
 /** Sample rows stay out of it, since it often ends up in a log that others can read. */
-export function runDocument(results: readonly TableResult[]): object {
+export function runDocument(results: readonly TableResult[]): { tables: object[] } {
   const tables = results.map((result) => {
     const { status, reason, tasks } = result;
     return { ...keyDocument(result), status, reason, tasks: tasks.map(status === "planned" ? plannedTask : endedTask) };

@@ -3,9 +3,10 @@ import { lineageReporter } from "../../export/openlineage/reporter";
 import { runProject, type ProjectRunOptions } from "../../gate/project-run";
 import type { RunEvent, TableResult } from "../../model/event";
 import { EXIT, type Outcome } from "../command";
-import type { Invocation } from "../invocation";
+import { printsDocument, type Invocation } from "../invocation";
 import type { Pairs } from "../options";
 import { openProject } from "../project";
+import { LIST_END, listPiece, writeInPieces } from "../terminal/long-output";
 import { warningLine } from "../terminal/text";
 import { runDocument } from "./document";
 import { junitFile } from "./junit-file";
@@ -40,12 +41,30 @@ export async function runReported(
     (progress ?? report).print(narrate(event));
   }
 
-  const running = runProject(project, { ...options, runId, signal, onEvent, askPassword: editor?.askPassword });
+  let isPrinted = false;
+  async function takeResults(results: readonly TableResult[]): Promise<void> {
+    // Waiting for the log too keeps a slow reader from making it pile up.
+    await writeInPieces(report.stream, [""]);
+    if (printsDocument(flags))
+      await writeInPieces(process.stdout, [listPiece("tables", runDocument(results).tables, !isPrinted)]);
+    isPrinted = true;
+  }
+
+  const needsAllResults = editor !== undefined || writeJunit !== undefined;
+  const running = runProject(project, {
+    ...options,
+    takeResults: needsAllResults ? undefined : takeResults,
+    runId,
+    signal,
+    onEvent,
+    askPassword: editor?.askPassword,
+  });
   const results = await running.finally(() => progress?.stop());
   report.print(summaryLines(results, options.mode, performance.now() - started));
   writeJunit?.(results);
   const unheard = await lineage?.close();
   if (unheard) invocation.errors.print([warningLine(`The OpenLineage collector missed events: ${unheard}.`)]);
   const exitCode = results.some(({ failsRun }) => failsRun) ? EXIT.saidNo : EXIT.fine;
-  return { document: runDocument(results), exitCode, results };
+  if (isPrinted && printsDocument(flags)) await writeInPieces(process.stdout, [`${LIST_END}\n`]);
+  return { document: isPrinted ? undefined : runDocument(results), exitCode, results };
 }

@@ -1,6 +1,7 @@
 import type { ExecutionContext } from "../../model/context";
 import { refuseOddValues } from "../../model/context-values";
-import type { RunPlan, SensorPlan } from "../../model/plan";
+import type { RunPlan, SensorPlan, TablePlan } from "../../model/plan";
+import type { Problem } from "../../model/problem";
 import { expandRanges } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import { signalId, type SignalKey } from "../../model/signal";
@@ -10,7 +11,7 @@ import { refuseOddPairs, type PairsFrom } from "./pairs";
 import { contextFor } from "./rendering";
 import { refuseOnProblems, selectTables, unattributedProblems, type Selection } from "./selection";
 import { planSensors, together, withMergedReads } from "./sensors";
-import { intoStages, type Job } from "./stages";
+import { intoStages, type Job, type StagedJob } from "./stages";
 import { planTable, type Overrides } from "./table-plan";
 
 export interface RunRequest extends Selection, Overrides {
@@ -22,15 +23,34 @@ export interface RunRequest extends Selection, Overrides {
 /** Tables times contexts. Each is rendered before the run starts. */
 const MAX_JOBS = 200_000;
 
-interface TableJob extends Job {
+/** Past this many, what is rendered for each takes too much memory to keep without need. */
+export const LARGE_RUN = 10_000;
+
+interface PlacedJob extends Job {
+  readonly after: readonly SignalKey[];
+}
+
+interface TableJob extends SignalKey {
   readonly askedBy: number[];
   readonly needs: SignalKey[];
   readonly sensors: Map<string, SensorPlan>;
   readonly after: SignalKey[];
 }
 
+/** A stage whose plans are rendered each time that they are asked for. */
+export interface OutlinedStage {
+  readonly keys: readonly SignalKey[];
+  /** Throws a Refusal if a table cannot be rendered. */
+  plan(): TablePlan[];
+}
+
 /** Throws a Refusal if a selected table has an error, or cannot be rendered for one of the contexts. */
 export function planRun(project: Project, request: RunRequest): RunPlan {
+  return { stages: outlineRun(project, request).map((stage) => stage.plan()) };
+}
+
+/** The order of a run, with none of its SQL. Throws a Refusal if a selected table has an error. */
+export function outlineRun(project: Project, request: RunRequest): OutlinedStage[] {
   const contexts = expandRanges(request.context ?? {});
   contexts.forEach(refuseOddValues);
   const tables = selectTables(project, request);
@@ -38,28 +58,39 @@ export function planRun(project: Project, request: RunRequest): RunPlan {
     const size = `${tables.length} tables in ${contexts.length} contexts`;
     throw new Refusal("usage", `${size} is past the limit of ${MAX_JOBS} for one run. Split the range.`);
   }
-  const resolved = contexts.map((pairs) => new Map(tables.map(({ name }) => [name, project.resolve(name, pairs)])));
-  const problems = resolved.flatMap((byName) => [...byName.values()].flatMap((table) => table.problems));
+  const keepsResolved = tables.length * contexts.length <= LARGE_RUN;
+  const resolved = new Map<string, ResolvedTable[]>();
+  const problems = new Map<string, Problem>();
+  const jobs: PlacedJob[] = [];
+  // A table's problems say more than the template that fails because of them.
+  let unrenderable: Refusal | undefined;
+  for (const table of tables) {
+    const variants = contexts.map((pairs) => project.resolve(table.name, pairs));
+    if (keepsResolved) resolved.set(table.name, variants);
+    for (const one of variants.flatMap((variant) => variant.problems))
+      problems.set(`${one.file} ${one.span.start} ${one.message}`, one);
+    try {
+      if (!unrenderable) jobs.push(...jobsOf(project, table, contexts, variants));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      unrenderable = error;
+    }
+  }
   const stray = request.tables?.length ? [] : unattributedProblems(project);
-  refuseOnProblems(project, [...stray, ...problems], request.strict);
+  refuseOnProblems(project, [...stray, ...problems.values()], request.strict);
   refuseOddPairs(project, request.context ?? {}, request.pairsFrom);
+  if (unrenderable) throw unrenderable;
 
-  const jobs = tables.flatMap((table) => jobsOf(project, table, contexts, resolved));
-  const stages = intoStages(jobs, contexts.length).map((stage) =>
-    stage.map(({ job, index }) => {
-      const { context, after } = job;
-      const runContexts = job.askedBy.map((asker) => contexts[asker]!);
-      const placement = {
-        context,
-        after,
-        runContexts,
-        sensors: withMergedReads(job.sensors.values()),
-        pairs: contexts[index]!,
-      };
-      return planTable(project, resolved[index]!.get(job.table)!, placement, request);
-    }),
-  );
-  return { stages };
+  const planOf = ({ job, index }: StagedJob<PlacedJob>): TablePlan => {
+    const { table, context, after } = job;
+    const [pairs, runContexts] = [contexts[index]!, job.askedBy.map((asker) => contexts[asker]!)];
+    const placement = { context, after, runContexts, sensors: withMergedReads(job.sensors), pairs };
+    return planTable(project, resolved.get(table)?.[index] ?? project.resolve(table, pairs), placement, request);
+  };
+  return intoStages(jobs, contexts.length).map((stage) => ({
+    keys: stage.map(({ job }) => job),
+    plan: () => stage.map(planOf),
+  }));
 }
 
 /** One job for each context of its own that the table has in this run, waiting for what any of the askers would. */
@@ -67,8 +98,8 @@ function jobsOf(
   project: Project,
   table: ProjectTable,
   contexts: readonly ExecutionContext[],
-  resolved: readonly ReadonlyMap<string, ResolvedTable>[],
-): TableJob[] {
+  variants: readonly ResolvedTable[],
+): PlacedJob[] {
   const jobs = new Map<string, TableJob>();
   for (const [index, pairs] of contexts.entries()) {
     const key = { table: table.name, context: contextFor(project, table, pairs) };
@@ -76,9 +107,19 @@ function jobsOf(
     const job: TableJob = jobs.get(signalId(key)) ?? { ...key, askedBy: [], needs: [], sensors: new Map(), after: [] };
     jobs.set(signalId(key), job);
     job.askedBy.push(index);
-    addSensors(project, job, planSensors(project, resolved[index]!.get(table.name)!, pairs, key.context));
+    addSensors(project, job, planSensors(project, variants[index]!, pairs, key.context));
   }
-  return [...jobs.values()];
+  // Copies have no room to grow, which is most of a short list's memory.
+  return [...jobs.values()].map(({ table, context, askedBy, needs, sensors, after }) => {
+    return {
+      table,
+      context,
+      askedBy: askedBy.slice(),
+      needs: needs.slice(),
+      sensors: [...sensors.values()].slice(),
+      after,
+    };
+  });
 }
 
 function addSensors(project: Project, job: TableJob, sensors: readonly SensorPlan[]): void {

@@ -8,7 +8,7 @@ export interface Job extends SignalKey {
   /** The indexes of the run's contexts that ask for it, in order. */
   readonly askedBy: readonly number[];
   readonly needs: readonly SignalKey[];
-  readonly sensors: ReadonlyMap<string, SensorPlan>;
+  readonly sensors: readonly SensorPlan[];
 }
 
 export interface StagedJob<J> {
@@ -80,7 +80,7 @@ function withWideReads<J extends Job>(jobs: readonly J[]): (job: J) => readonly 
   for (const own of byTable.values()) {
     let isPutOff = false;
     for (const [index, job] of own.entries()) {
-      const later = [...job.sensors.values()].flatMap(({ table, wideRead }) => {
+      const later = job.sensors.flatMap(({ table, wideRead }) => {
         const sources = byTable.get(table);
         if (!sources || !wideRead || wideRead.isRebuilt || table === job.table) return [];
         const end = endOf(wideRead.coverage);
