@@ -5,15 +5,8 @@ import { clearResults } from "../signals/check-results";
 import type { Sql } from "../signals/database";
 import { stored } from "../signals/signal-rows";
 import { writesBehind } from "../signals/writes";
-import {
-  beginAudit,
-  lookForRows,
-  requireLoadedRows,
-  signalLoaded,
-  unfinishedWrite,
-  whilePolling,
-  withoutRows,
-} from "./audit";
+import { beginAudit, signalLoaded, whilePolling } from "./audit";
+import { lookForRows, reportFailedRows, requireLoadedRows, withoutRows } from "./found-rows";
 import { checkAndPublish } from "./gate";
 import { decide, Halt } from "./halt";
 import type { Passage } from "./passage";
@@ -25,6 +18,7 @@ import { discardStage, write } from "./steps/write";
 import { signalKeyOf } from "./task-log";
 import { holdingTable, withSession } from "./tenure";
 import { patience } from "./time";
+import { unfinishedWrite } from "./vouching";
 
 /** One step of the gate in a process of its own. All that it knows of the steps before, it has from the store. */
 export async function runSingleTask(passage: Passage, { id, step }: Task): Promise<void> {
@@ -74,9 +68,10 @@ async function checkTask(passage: Passage, id: string): Promise<void> {
     const attempt = await decide(gate.store, (sql) => resume(sql, passage));
     const objection = await withSession(passage, async (session) => {
       const checker = { ...gate, session };
-      const isEmpty = plan.isLoaded && (await lookForRows(passage, checker)) === false;
+      const rows = plan.isLoaded ? await lookForRows(passage, checker) : undefined;
       const found = await check(passage, checker, attempt, checks);
-      if (found || !isEmpty) return found;
+      if (found && rows) await reportFailedRows(passage, rows, found);
+      if (found || rows !== false) return found;
       // A pass on no rows must not count once they have come.
       await gate.store.write((sql) => clearResults(sql, stored(plan)));
       return withoutRows(passage);

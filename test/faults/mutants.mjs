@@ -69,7 +69,7 @@ export const MUTANTS = {
     failsTest: ["invariants", "is not published once its upstream signal has gone"],
   },
   "G6-audit-of-half-a-write": {
-    edits: [["gate/audit.ts", "every(({ finished }) => finished)", "every(() => true)"]],
+    edits: [["gate/vouching.ts", "every(({ finished }) => finished)", "every(() => true)"]],
     failsTest: ["audit", "does not vouch for half a write"],
   },
   "G6-dead-lease-kept": {
