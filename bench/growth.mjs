@@ -10,7 +10,14 @@ const cli = process.argv[2] ?? ownCli;
 const WRITES = 200;
 
 const day = (number) => new Date(Date.UTC(2000, 0, 1 + number)).toISOString().slice(0, 10);
-const run = (first, count, ...flags) => [process.execPath, cli, "run", "--ctx", `ds=${day(first)}..${day(first + count - 1)}`, ...flags];
+const run = (first, count, ...flags) => [
+  process.execPath,
+  cli,
+  "run",
+  "--ctx",
+  `ds=${day(first)}..${day(first + count - 1)}`,
+  ...flags,
+];
 const perform = (cwd, [program, ...args]) => execFileSync(program, args, { cwd, stdio: "ignore" });
 
 function project(folder, name, more = {}) {
@@ -21,6 +28,7 @@ function project(folder, name, more = {}) {
     write: "replace_partition",
     partition: "day = '{{ ds }}'",
     dq_checks: [{ name: "filled", type: "row_count", min: 1 }],
+    sensor_timeout: 0,
     ...more,
   };
   fs.mkdirSync(root);
@@ -80,13 +88,17 @@ function listing(folder) {
     let megabytes;
     const command = [process.execPath, "--max-old-space-size=512", cli, "signals", "list", "--format", format];
     const time = milliseconds(() => (megabytes = peakMegabytes(root, command)));
-    console.log(`a million signals as ${format}, in a heap of 512 MB: ${(time / 1000).toFixed(0)} s, ${megabytes.toFixed(0)} MB resident`);
+    console.log(
+      `a million signals as ${format}, in a heap of 512 MB: ${(time / 1000).toFixed(0)} s, ${megabytes.toFixed(0)} MB resident`,
+    );
   }
 }
 
 await inScratchFolder((folder) => {
   const [few, many] = [10, 5000].map((contexts) => writeMilliseconds(folder, contexts));
-  console.log(`a write after 5,000 contexts: ${many.toFixed(1)} ms; after 10: ${few.toFixed(1)} ms (${(many / few).toFixed(2)}×)`);
+  console.log(
+    `a write after 5,000 contexts: ${many.toFixed(1)} ms; after 10: ${few.toFixed(1)} ms (${(many / few).toFixed(2)}×)`,
+  );
   chain(folder);
   listing(folder);
 });

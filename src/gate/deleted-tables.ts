@@ -1,10 +1,11 @@
 import { isPartitioned } from "../model/context";
 import type { TablePlan } from "../model/plan";
 import type { Session } from "../model/session";
+import { signalId, type Signal } from "../model/signal";
 import { deleteWhere, type Sql } from "../signals/database";
 import { leaseHolder } from "../signals/leases";
 import { removeSignal, tellDependants } from "../signals/revocation";
-import { findSignal, SELECT_SIGNALS, signalOf, signalRowsOf, type SignalRow } from "../signals/signal-rows";
+import { findSignal, SELECT_SIGNALS, signalOf, signalRowsOf, stored, type SignalRow } from "../signals/signal-rows";
 import { isFound } from "./context-rows";
 import type { Gate } from "./passage";
 import { objectionTo } from "./upstream";
@@ -39,18 +40,17 @@ export async function revokeDeletedTables(gate: Gate, plans: readonly TablePlan[
       .then((session) => lacks(session, plan, gate.signal).finally(() => session.release()))
       // The table's own turn reports a database that cannot be reached.
       .catch(() => void unreachable.add(plan.connectionId));
-    if (isDeleted) await gate.store.write((sql) => revokeAll(sql, gate, plan, witness));
+    if (isDeleted) await gate.store.write((sql) => revokeAll(sql, gate, plan, witness, plans));
   }
 }
 
 /** A signal of this database that says that the table existed, unless the table is being written. */
-async function witnessOf(sql: Sql, gate: Gate, plan: TablePlan): Promise<ReturnType<typeof signalOf> | undefined> {
+async function witnessOf(sql: Sql, gate: Gate, plan: TablePlan): Promise<Signal | undefined> {
   const latest = `${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx DESC LIMIT 1`;
   const own = await findSignal(sql, plan);
   const others = gate.connection(plan.connectionId).files ? [] : await sql.all<SignalRow>(latest, [plan.table]);
   const witness = [...(own ? [own] : []), ...others.map(signalOf)].find(
-    (signal) =>
-      !objectionTo(signal, { connectionId: plan.connectionId }, gate) && (signal.wasFound || isProvenByChecks(plan)),
+    (signal) => isOurs(gate, plan, signal) && !signal.manual && (signal.wasFound || isProvenByChecks(plan)),
   );
   return witness && !(await leaseHolder(sql, plan.table))?.isLive ? witness : undefined;
 }
@@ -65,16 +65,28 @@ async function lacks(session: Session, { sqlName, lockName }: TablePlan, signal:
   );
 }
 
-async function revokeAll(sql: Sql, gate: Gate, plan: TablePlan, witness: ReturnType<typeof signalOf>): Promise<void> {
+async function revokeAll(
+  sql: Sql,
+  gate: Gate,
+  plan: TablePlan,
+  witness: Signal,
+  run: readonly TablePlan[],
+): Promise<void> {
   const isUntouched = (await findSignal(sql, witness))?.version === witness.version;
   if (!isUntouched || (await leaseHolder(sql, plan.table))?.isLive) return;
   const isOneFile = gate.connection(plan.connectionId).files !== undefined;
+  // A table that waits for its own day before is started by a signal that a person sets.
+  const starts = new Set(run.flatMap(({ table, sensors }) => (table === plan.table ? sensors.map(signalId) : [])));
   for (const row of await signalRowsOf(sql, plan.table)) {
     const signal = signalOf(row);
-    if (isOneFile ? signal.version !== witness.version : objectionTo(signal, { connectionId: plan.connectionId }, gate))
-      continue;
+    const isGone = isOneFile ? signalId(signal) === signalId(witness) : isOurs(gate, plan, signal);
+    if (!isGone || (signal.manual && starts.has(signalId(signal)))) continue;
     await removeSignal(sql, row, "the table no longer exists");
     await tellDependants(sql, row, [signal.context]);
-    await deleteWhere(sql, "tollkeeper_writes", { table_name: row.table_name, execution_ctx: row.execution_ctx });
   }
+  await deleteWhere(sql, "tollkeeper_writes", isOneFile ? stored(witness) : { table_name: plan.table });
+}
+
+function isOurs(gate: Gate, { connectionId }: TablePlan, signal: Signal): boolean {
+  return !objectionTo(signal, { connectionId }, gate);
 }

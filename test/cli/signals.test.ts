@@ -76,3 +76,32 @@ test("wait ends when the signal comes, and takes none that is older than max_age
   });
   expect(await listed(root)).toMatchObject([{ stale: true }]);
 });
+
+test("accept keeps the days of an edited table, and revoke --all retires it", async () => {
+  const root = sqliteProject([
+    { table: "t", write: undefined, sql: "CREATE TABLE IF NOT EXISTS t (n int); INSERT INTO t VALUES (1) -- {{ ds }}" },
+  ]);
+  await tollkeeper(root, ["run", "--ctx", "ds=2026-01-01..2026-01-02"]);
+  const config = `${root}/.tollkeeper.json`;
+  fs.writeFileSync(config, fs.readFileSync(config, "utf8").replace("VALUES (1)", "VALUES (2)"));
+  expect((await signals(root, "accept", "t", "--ctx", "ds=2026-01-02")).json.accepted.map(labelOf)).toEqual([
+    "t 2026-01-02",
+  ]);
+  expect((await listed(root)).map((one) => one.stale_because)).toEqual([
+    "its SQL has changed since it was written",
+    undefined,
+  ]);
+  expect((await signals(root, "revoke", "t", "--all")).json.revoked.map(labelOf)).toEqual([
+    "t 2026-01-01",
+    "t 2026-01-02",
+  ]);
+});
+
+test("a list that is longer than a page is whole, in order and one document", async () => {
+  const root = sqliteProject(TABLES);
+  await signals(root, "set", "t", "--ctx", "n=0000");
+  const copies = `WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 2499)
+    INSERT INTO tollkeeper_signals SELECT 't', printf('{"n": "%04d"}', n), status, execution_ts, updated_at, '', '{}' FROM up, tollkeeper_signals`;
+  querySqlite(root, copies, ".tollkeeper/signals.db");
+  expect((await listed(root)).map((one) => Number(one.execution_ctx.n))).toEqual([...Array(2500).keys()]);
+});

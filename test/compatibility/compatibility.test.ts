@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { FORMAT_VERSION } from "../../src/signals/format";
-import { pipelines, rebuilt, statuses } from "../support/pipeline";
+import { pipelines, POSITIVE, rebuilt, statuses } from "../support/pipeline";
 import { scratch } from "../support/scratch";
 import { surface } from "./surface";
 import released from "./surface.json" with { type: "json" };
@@ -41,3 +41,20 @@ test.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))(
     expect(statuses(await p.run({ context: day }))).toEqual({ "next [ds=2026-03-01]": "passed" });
   },
 );
+
+test("in a store of format 1, a signal with no fingerprint is fresh, and a day that had failed blocks a total", async () => {
+  const storeDump = fs.readFileSync(path.join(import.meta.dirname, "store-format-1.sql"), "utf8");
+  const fact = {
+    table: "fact",
+    sql: "INSERT INTO fact VALUES ('{{ ds }}', 1)",
+    partition: "day = '{{ ds }}'",
+    dq_checks: [POSITIVE],
+  };
+  const p = await pipeline("sqlite", [fact, rebuilt("total", "SELECT sum(n) FROM fact", { execution_ctx: {} })], {
+    storeDump,
+  });
+  await p.sql("CREATE TABLE fact (day text, n int); INSERT INTO fact VALUES ('2026-03-01', 1), ('2026-03-02', -1)");
+  expect(await p.signals()).toContain("fact [ds=2026-03-01]");
+  const results = await p.run({ context: { ds: "2026-03-01" }, missing: true });
+  expect(statuses(results)).toEqual({ "fact [ds=2026-03-01]": "skipped", total: "blocked" });
+});

@@ -84,4 +84,42 @@ export const MUTANTS = {
     edits: [["gate/steps/check.ts", 'ending.details ?? "errored"', "ending.details ?? ending.error"]],
     failsTest: ["invariants", "G8"],
   },
+  "G13-no-fingerprint": {
+    edits: [["signals/staleness.ts", "then !== now[part]", "false"]],
+    failsTest: ["staleness", "of the SQL makes its signals"],
+  },
+  "G13-audit-takes-todays-sql": {
+    edits: [
+      [
+        "gate/steps/signal.ts",
+        "written.find((one) => one !== plan.fingerprints.sql) ?? written[0]",
+        "plan.fingerprints.sql",
+      ],
+    ],
+    failsTest: ["staleness", "stays in the signal that an audit gives back"],
+  },
+  "G13-audit-of-nothing": {
+    edits: [["gate/vouching.ts", "await nothingToVouchFor(sql, plan, writes, rows)", "undefined"]],
+    failsTest: ["staleness", "to a day that was rolled back"],
+  },
+  "G13-dropped-table-skipped": {
+    edits: [["gate/deleted-tables.ts", "if (isDeleted) await", "if (false) await"]],
+    failsTest: ["staleness", "runs every day of a dropped table"],
+  },
+  "G14-never-blocked": {
+    edits: [["gate/upstream.ts", "await obstacleTo(sql, sensor)", "undefined"]],
+    failsTest: ["staleness", "is blocked by a day that failed"],
+  },
+  "G14-never-stale": {
+    edits: [["signals/revocation.ts", 'if (reach !== "none") await noteChange', "if (false) await noteChange"]],
+    failsTest: ["staleness", "when an old day is backfilled"],
+  },
+  "G14-stale-days-ignored": {
+    edits: [["signals/staleness.ts", "else inherit(source, reach);", ""]],
+    failsTest: ["staleness", "of the SQL makes its signals"],
+  },
+  "G14-failed-rows-unreported": {
+    edits: [["gate/found-rows.ts", "rows !== true || objection", "true || objection"]],
+    failsTest: ["staleness", "took in without a signal"],
+  },
 };

@@ -134,6 +134,19 @@ describe("G14: a wide reader", () => {
     expect(await p.sql("SELECT n FROM running ORDER BY day")).toEqual([{ n: 1 }, { n: 3 }, { n: 7 }]);
   });
 
+  test("turns stale when rows that it took in without a signal are found to fail", async () => {
+    const p = await fed("sqlite", [
+      { table: "feed", partition: "day = '{{ ds }}'", dq_checks: [NOT_NEGATIVE] },
+      rebuilt("total", "SELECT sum(n) FROM feed", { execution_ctx: {} }),
+    ]);
+    await p.feed(1, -1);
+    await p.run(day(2));
+    await p.audit({ ...day(4), tables: ["feed"] });
+    expect(await standing(p)).toEqual(["feed2", "total"]);
+    await p.audit({ ...day(1), tables: ["feed"] });
+    expect(await standing(p)).toEqual(["feed2", "total stale"]);
+  });
+
   test("with an optional window runs on the first day, and follows the days in it", async () => {
     const window = { table: "daily", execution_ctx: { ds: "{{ yesterday_ds }}..{{ ds }}" }, optional: true };
     const p = await fed("sqlite", [daily(), running({ sources: [window] })]);
@@ -250,6 +263,16 @@ describe("--missing", () => {
       expect(ran(await p.run({ ...days(1, 3), missing: true }))).toEqual(["daily1", "daily2", "total"]);
     },
   );
+
+  test("keeps the signal that was set to start a table that waits for its own day before", async () => {
+    const p = await fed("sqlite", [
+      daily({ sources: [{ table: "daily", execution_ctx: { ds: "{{ yesterday_ds }}" } }] }),
+    ]);
+    await p.store.set(key("daily", 1), author);
+    expect(ran(await p.run({ ...days(2, 3), missing: true }))).toEqual(["daily2", "daily3"]);
+    await p.sql("DROP TABLE daily");
+    expect(ran(await p.run({ ...days(2, 3), missing: true }))).toEqual(["daily2", "daily3"]);
+  });
 
   test("runs all again when the SQLite file is gone, and never an entry that names no table", async () => {
     const p = await pipeline("sqlite", [rebuilt("t", "SELECT 1 AS n"), { table: "export", command: ["true"] }]);

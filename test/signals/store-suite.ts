@@ -3,11 +3,12 @@ import type { StoreLocation } from "../../src/model/connection";
 import { contextKey, overlaps } from "../../src/model/context";
 import { describeKey } from "../../src/model/signal";
 import { putResult } from "../../src/signals/check-results";
+import { currentRevision } from "../../src/signals/database";
 import { holdsLease, releaseLease, renewLease, takeLease } from "../../src/signals/leases";
 import { putLinks } from "../../src/signals/links";
 import { openSignalStore } from "../../src/signals/open";
 import { findSignal, putSignal, touchedSignalRows } from "../../src/signals/signal-rows";
-import { openWrite } from "../../src/signals/writes";
+import { openWrite, writesBehind } from "../../src/signals/writes";
 import { seeded } from "../support/random.mjs";
 import { scratch } from "../support/scratch";
 
@@ -227,6 +228,35 @@ export function storeSuite(makeLocation: () => StoreLocation | Promise<StoreLoca
 
       await store.revoke(key("dim"), author);
       expect(await store.standing()).toContain("fact [ds=1] stale");
+    });
+
+    test("a wide reader turns stale or goes with the contexts that it covers, and only with those", async () => {
+      const store = await newStore();
+      const march = (n) => day("t", `2026-03-0${n}`);
+      const coverage = [{ ds: { max: Date.UTC(2026, 2, 2), isTime: true } }];
+      for (const policy of ["notify", "cascade"]) {
+        await store.write(async (sql) => {
+          const read = { ...key("t"), version: String(await currentRevision(sql)), coverage };
+          await putLinks(sql, { ...key(policy), version: await putSignal(sql, key(policy), "", {}) }, [read], policy);
+        });
+      }
+      await store.rewrite(march(3));
+      expect(await store.standing()).toEqual(["cascade", "notify"]);
+      await store.rewrite(march(2));
+      expect(await store.standing()).toEqual(["notify stale"]);
+      expect((await store.state(key("notify"))).staleness).toEqual({ cause: "upstream-changed", upstream: march(2) });
+    });
+
+    test("accepting an edit keeps a signal's version, and its write is then that of the new SQL", async () => {
+      const store = await newStore();
+      const written = { ...key("t"), replacesWhole: false, fingerprints: { sql: "old" } };
+      await store.write((sql) => openWrite(sql, written, [], []));
+      const version = await store.write((sql) => putSignal(sql, written, "", { fingerprints: written.fingerprints }));
+      const now = { fingerprints: { sql: "new" } };
+      expect((await store.state(written, () => now)).staleness).toEqual({ cause: "sql-changed" });
+      expect(await store.accept("t", { ...author, ...now })).toEqual([key("t")]);
+      expect(await store.state(written, () => now)).toMatchObject({ staleness: undefined, signal: { version } });
+      expect(await store.read((sql) => writesBehind(sql, written))).toMatchObject([{ fingerprint: "new" }]);
     });
 
     test("a signal past its table's max_age is stale", async () => {

@@ -17,3 +17,6 @@ WITH sold AS (
 SELECT s.day, s.store_id, s.receipt, s.line, s.sku, s.quantity, s.quantity * p.price AS revenue
 FROM sold AS s
 LEFT JOIN dim_products AS p ON p.sku = s.sku;
+
+-- After the mend, the days that the old SQL wrote are stale. `run --missing` over those days writes them again, and
+-- `signals accept fct_sales` keeps them as they are.
