@@ -1,15 +1,16 @@
 import type * as z from "zod";
 import type { IsolatingBackend } from "../model/backend";
 import type { Engine } from "../model/connection";
-import type { Span } from "../model/text";
-import type { LiveTable } from "./live-table";
+import type { Objection } from "../writes/objection";
+import type { Step } from "../writes/steps";
+import type { BackendEngine, BackendTable } from "./engine";
 import type { Write } from "./write";
 
 /** One backend: its keys, what it refuses, and how it stages and publishes. */
 export interface BackendDefinition<Schema extends z.ZodObject> {
   readonly schema: Schema;
-  /** Absent when it needs no particular engine. */
-  readonly engines?: readonly Engine[];
+  /** Absent when it needs nothing of the engine. */
+  readonly worksOn?: (engine: BackendEngine) => boolean;
   /** The write lands under another name, so it has to be redirected, and so do its checks. */
   readonly stagesElsewhere: boolean;
   /** It publishes a file, which is no substitute for a table, nor a table for it. */
@@ -18,17 +19,10 @@ export interface BackendDefinition<Schema extends z.ZodObject> {
   readonly opensTransaction?: boolean;
   /** Why another connection, on `checker`, cannot see the stage. Without it, the stage counts as a plain table. */
   readonly hidesStage?: (checker: Engine, writer: Engine | undefined) => string | undefined;
-  /** What it must refuse, as far as can be told with no database. */
-  objection(write: Write, table: LiveTable): Objection | undefined;
+  /** What it must refuse, as far as can be told with no database. `steps` are the write's, if it is SQL. */
+  objection(write: Write, table: BackendTable, steps: readonly Step[]): Objection | undefined;
   /** Undefined when the write lands in the table itself. */
-  create(options: z.infer<Schema>, write: Write, table: LiveTable): IsolatingBackend | undefined;
-}
-
-export interface Objection {
-  /** The cause, and what to use instead. */
-  readonly message: string;
-  /** The part of the write's SQL at fault. Absent when it is the choice of backend. */
-  readonly at?: { readonly script: number; readonly span: Span };
+  create(options: z.infer<Schema>, write: Write, table: BackendTable): IsolatingBackend | undefined;
 }
 
 export function defineBackend<Schema extends z.ZodObject>(

@@ -1,8 +1,18 @@
+import type { IsolatingBackend } from "../model/backend";
 import type { Engine } from "../model/connection";
+import type { LiveTable, WriteEngine } from "../writes/live-table";
 import type { SwapEngine } from "./swap-engine";
 
-export interface WriteEngine {
+/** What backends need of an engine. */
+export interface BackendEngine extends WriteEngine {
   readonly name: Engine;
+  /** It can query other engines' tables. */
   readonly federates?: boolean;
   readonly swap?: SwapEngine;
+  readonly formats?: TableFormats;
 }
+
+/** How the engine stages in a table format's own way. */
+export type TableFormats = Readonly<Record<"iceberg" | "delta", (table: LiveTable) => IsolatingBackend>>;
+
+export type BackendTable = LiveTable<BackendEngine>;

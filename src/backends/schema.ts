@@ -1,17 +1,16 @@
 import * as z from "zod";
 import type { IsolatingBackend } from "../model/backend";
 import type { Engine } from "../model/connection";
+import type { Objection } from "../writes/objection";
 import { csv } from "./csv";
-import type { BackendDefinition, Objection } from "./definition";
-import { delta } from "./delta";
-import type { WriteEngine } from "./engine";
-import { iceberg } from "./iceberg";
-import type { LiveTable } from "./live-table";
+import type { BackendDefinition } from "./definition";
+import type { BackendEngine, BackendTable } from "./engine";
 import { passthrough } from "./passthrough";
 import { stagingObjection } from "./staging-objections";
 import { swap } from "./swap";
+import { delta, iceberg } from "./table-format";
 import { transaction } from "./transaction";
-import type { Write } from "./write";
+import { stepsIn, type Write } from "./write";
 
 const [FIRST, ...REST] = [passthrough, transaction, swap, csv, iceberg, delta] as const;
 const BACKENDS = [FIRST, ...REST];
@@ -43,7 +42,7 @@ export function opensTransaction(spec: BackendSpec): boolean {
 }
 
 /** Why checks that run through another connection, on `checker`, could not see what the backend has staged. */
-export function hiddenStage(spec: BackendSpec, writer: Engine | undefined, checker: WriteEngine): string | undefined {
+export function hiddenStage(spec: BackendSpec, writer: Engine | undefined, checker: BackendEngine): string | undefined {
   const { hidesStage, stagesElsewhere } = definitionOf(spec);
   if (hidesStage) return hidesStage(checker.name, writer);
   const isInSight = !stagesElsewhere || writer === undefined || writer === checker.name || checker.federates;
@@ -51,7 +50,7 @@ export function hiddenStage(spec: BackendSpec, writer: Engine | undefined, check
 }
 
 /** Why the backend cannot keep its promise for this write, as far as can be told with no database. */
-export function backendObjection(spec: BackendSpec, write: Write, table: LiveTable): Objection | undefined {
+export function backendObjection(spec: BackendSpec, write: Write, table: BackendTable): Objection | undefined {
   const objection = objectionOf(definitionOf(spec), write, table);
   if (!objection) return undefined;
   const cause = `The ${spec.type} backend cannot run this: ${objection.message}.`;
@@ -63,7 +62,7 @@ export function backendObjection(spec: BackendSpec, write: Write, table: LiveTab
   return { ...objection, message: `${cause} Use ${instead}.` };
 }
 
-export function createBackend(spec: BackendSpec, write: Write, table: LiveTable): IsolatingBackend | undefined {
+export function createBackend(spec: BackendSpec, write: Write, table: BackendTable): IsolatingBackend | undefined {
   return definitionOf(spec).create(spec, write, table);
 }
 
@@ -71,8 +70,13 @@ function definitionOf({ type }: BackendSpec): BackendDefinition<z.ZodObject> {
   return BACKENDS.find(({ schema }) => schema.shape.type.value === type)!;
 }
 
-function objectionOf(backend: BackendDefinition<z.ZodObject>, write: Write, table: LiveTable): Objection | undefined {
-  if (backend.engines?.includes(table.engine.name) === false)
-    return { message: `it does not work on ${table.engine.name}` };
-  return backend.objection(write, table) ?? (backend.stagesElsewhere ? stagingObjection(write, table) : undefined);
+function objectionOf(
+  backend: BackendDefinition<z.ZodObject>,
+  write: Write,
+  table: BackendTable,
+): Objection | undefined {
+  if (backend.worksOn?.(table.engine) === false) return { message: `it does not work on ${table.engine.name}` };
+  const steps = stepsIn(write, table);
+  const own = backend.objection(write, table, steps);
+  return own ?? (backend.stagesElsewhere ? stagingObjection(write, table, steps) : undefined);
 }

@@ -1,54 +1,141 @@
-import { displayName } from "../sql/names";
-import type { Objection } from "./definition";
-import { isLive, type LiveTable } from "./live-table";
-import { findAll, liveMentions, statementsOf, type Write } from "./write";
+import type { TableUse } from "../lineage/script-lineage";
+import { analyseScript } from "../lineage/tables";
+import { displayName, parseTableName } from "../sql/names";
+import { nameOfKey } from "../writes/catalog-names";
+import { isLive, type LiveTable } from "../writes/live-table";
+import { objectionAt, type Objection } from "../writes/objection";
+import type { Queries } from "../writes/queries";
+import { changedBy, changes, type Step } from "../writes/steps";
+import type { Write } from "./write";
 
 /** Statistics are the one kind of upkeep that nobody misses after a publish. */
 const STATISTICS = /^(analy[sz]e|vacuum|optimize)\b/i;
 
-/** What would write the live table and then have an untouched copy audited, or would be lost with the stage. */
-export function stagingObjection(write: Write, table: LiveTable): Objection | undefined {
+/** What would write live data and then have an untouched copy audited, or would be lost with the stage. */
+export function stagingObjection(write: Write, table: LiveTable, steps: readonly Step[]): Objection | undefined {
   if (write.kind !== "sql") {
     if (write.isRedirected) return undefined;
     return write.kind === "command"
       ? { message: "the command has no {table}, so it would write the live table" }
       : { message: "the operator's strategy does not redirect it, so it would write the live table" };
   }
-  return hiddenWrite(write, table) ?? lastingReference(write, table) ?? lostDefinition(write, table);
+  return (
+    hiddenWrite(steps, table) ??
+    lastingReference(steps, table) ??
+    lostDefinition(steps, table) ??
+    otherChange(steps, table)
+  );
 }
 
-function hiddenWrite(write: Extract<Write, { kind: "sql" }>, table: LiveTable): Objection | undefined {
-  const hiding = write.scripts.findIndex(({ lineage }) => !lineage.allSinksKnown);
-  if (hiding >= 0) {
-    const span = write.scripts[hiding]!.lineage.problems[0]?.span;
-    return { message: "not all of the SQL's writes can be seen", at: span && { script: hiding, span } };
+/** The other tables that the script only adds rows to, which a discarded stage does not take back. */
+export function logsOf(steps: readonly Step[], table: LiveTable): string[] {
+  return [...new Set(lastingChanges(steps, table).map(({ use }) => displayName(use.name)))];
+}
+
+/** A view goes on showing the live table, so a script that reads one after its first write would miss that write. */
+export async function staleViewRead(
+  site: Queries,
+  steps: readonly Step[],
+  table: LiveTable,
+): Promise<Objection | undefined> {
+  const seen = new Set<string>();
+  async function showsLive({ key }: TableUse): Promise<boolean> {
+    if (seen.size === seen.add(key).size) return false;
+    const sql = await table.engine.tables.viewSql(site, nameOfKey(key, table.dialect));
+    if (!sql) return sql === "";
+    const schema = parseTableName(key, table.dialect).parts.at(-2)?.text;
+    const path = [...(table.session?.path ?? []), { ...table.defaults, schema: `"${schema}"` }];
+    const { sources } = analyseScript(sql, { ...table, session: { ...table.session!, writtenKeys: [], path } });
+    for (const source of sources.flatMap((one) => [one.key, ...one.otherKeys].map((key) => ({ ...one, key })))) {
+      if (source.key === table.key || (await showsLive(source))) return true;
+    }
+    return false;
   }
-  const sinks = findAll(write, ({ lineage }) => [...lineage.sinks, ...lineage.dropped]);
-  if (!sinks.some(({ found }) => isLive(found, table)))
-    return { message: "the SQL's write to the table cannot be seen" };
+  for (const step of steps.slice(steps.findIndex((one) => changes(one, table)) + 1)) {
+    for (const read of step.lineage.mentions) {
+      if (read.kind !== "table" || read.role !== "read" || isLive(read, table) || !(await showsLive(read))) continue;
+      return objectionAt(
+        step,
+        `the view ${displayName(read.name)} would show the live table, without this write's rows`,
+        read.span,
+      );
+    }
+  }
+  return undefined;
+}
+
+function hiddenWrite(steps: readonly Step[], table: LiveTable): Objection | undefined {
+  const hiding = steps.find(({ lineage }) => !lineage.allSinksKnown);
+  if (hiding) return objectionAt(hiding, "not all of the SQL's writes can be seen", hiding.lineage.problems[0]?.span);
+  if (!steps.some((step) => changes(step, table))) return { message: "the SQL's write to the table cannot be seen" };
 
   // With a default database that is not known here, `db.s.t` may be `s.t`.
   const live = `.${table.key}`.toLowerCase();
   const mayBeLive = (key: string): boolean => key.endsWith(live) || live.endsWith(key);
-  const twin = sinks.find(({ found }) => !isLive(found, table) && mayBeLive(`.${found.key}`.toLowerCase()));
-  return twin && { message: `${displayName(twin.found.name)} may be the live table under another name`, at: twin.at };
+  return firstIn(steps, (step) => {
+    const twin = changedBy(step).find((use) => !isLive(use, table) && mayBeLive(`.${use.key}`.toLowerCase()));
+    return twin && objectionAt(step, `${displayName(twin.name)} may be the live table under another name`, twin.span);
+  });
 }
 
-function lastingReference(write: Write, table: LiveTable): Objection | undefined {
-  const [lasting] = findAll(write, ({ lineage }) =>
-    lineage.sinks.filter(
+function lastingReference(steps: readonly Step[], table: LiveTable): Objection | undefined {
+  return firstIn(steps, (step) => {
+    const lasting = step.lineage.sinks.find(
       (sink) => (sink.object === "view" || sink.onlyDefined) && [sink, ...sink.reads].some((use) => isLive(use, table)),
+    );
+    return lasting && objectionAt(step, "this view or routine would go on referring to the staged table", lasting.span);
+  });
+}
+
+function lostDefinition(steps: readonly Step[], table: LiveTable): Objection | undefined {
+  return firstIn(steps, (step) => {
+    const lost = step.lineage.mentions.find(
+      (one) => one.kind === "table" && (one.role === "alter" || one.role === "maintain") && isLive(one, table),
+    );
+    const message = "a publish carries over rows, not changes to columns, indexes or grants";
+    return lost && !STATISTICS.test(step.statement.sql) ? objectionAt(step, message, lost.span) : undefined;
+  });
+}
+
+/** A mark that has moved on, while its rows were thrown away, would keep them from ever coming. */
+function otherChange(steps: readonly Step[], table: LiveTable): Objection | undefined {
+  const mentions = steps.flatMap(({ lineage }) => lineage.mentions);
+  const read = new Set(mentions.flatMap(({ role, key }) => (role === "read" ? key : [])));
+  const isLog = ({ step, use }: Change): boolean =>
+    !read.has(use.key) && step.lineage.sinks.some(({ key, effect }) => key === use.key && effect === "appends");
+  const other = lastingChanges(steps, table).find((change) => !isLog(change));
+  const cause = (use: TableUse): string =>
+    `it changes ${displayName(use.name)} too, which a failed check would not undo`;
+  return other && objectionAt(other.step, cause(other.use), other.use.span);
+}
+
+interface Change {
+  readonly step: Step;
+  readonly use: TableUse;
+}
+
+/** Changes to other tables, apart from those that the script makes and drops again for its own use. */
+function lastingChanges(steps: readonly Step[], table: LiveTable): Change[] {
+  const all = steps.flatMap((step) => changedBy(step).flatMap((use) => (isLive(use, table) ? [] : { step, use })));
+  const altered = steps.flatMap((step) =>
+    step.lineage.mentions.flatMap((use) =>
+      use.kind === "table" && use.role === "alter" && !isLive(use, table) ? { step, use } : [],
     ),
   );
-  return lasting && { message: "this view or routine would go on referring to the staged table", at: lasting.at };
+  const isScratch = (key: string): boolean => {
+    const own = all.filter(({ use }) => use.key === key).map(({ step }) => step.lineage);
+    const isMade = own.some(({ sinks }) =>
+      sinks.some((sink) => sink.key === key && sink.created && sink.effect === "replaces"),
+    );
+    return isMade && own.at(-1)!.dropped.some((use) => use.key === key);
+  };
+  return [...all, ...altered].filter(({ use }) => !isScratch(use.key));
 }
 
-function lostDefinition(write: Write, table: LiveTable): Objection | undefined {
-  const statements = statementsOf(write, table);
-  const lost = liveMentions(write, table).find(({ found, at }) => {
-    if (found.role !== "alter" && found.role !== "maintain") return false;
-    const statement = statements.findLast((one) => one.at.script === at.script && one.at.span.start <= at.span.start);
-    return !STATISTICS.test(statement?.found.text ?? "");
-  });
-  return lost && { message: "a publish carries over rows, not changes to columns, indexes or grants", at: lost.at };
+function firstIn(steps: readonly Step[], find: (step: Step) => Objection | undefined): Objection | undefined {
+  for (const step of steps) {
+    const found = find(step);
+    if (found) return found;
+  }
+  return undefined;
 }

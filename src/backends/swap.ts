@@ -1,87 +1,150 @@
 import * as z from "zod";
-import type { Site } from "../model/backend";
-import { sqlName } from "../sql/names";
+import type { Site, Stage } from "../model/backend";
+import { isSameTally, tallyOf, type Tally } from "../writes/census";
+import { columnNamed } from "../writes/columns";
+import { additions } from "../writes/insert";
+import { columnName, fullName, siblingName } from "../writes/live-table";
+import { objectionAt } from "../writes/objection";
+import { execute } from "../writes/queries";
+import { resolve } from "../writes/resolve";
+import type { TableColumn } from "../writes/table-sql";
 import { defineBackend } from "./definition";
-import { qualifiedName, siblingName, type LiveTable } from "./live-table";
-import { execute, refusal } from "./site";
-import { mayCreate, statementsOf } from "./write";
-import type { Swap, SwapEngine } from "./swap-engine";
+import type { BackendTable } from "./engine";
+import { refusal } from "./site";
+import type { Swap } from "./swap-engine";
+import { redefines, type Write } from "./write";
+
+/** The live table when it was copied. */
+interface Copied {
+  readonly columns: readonly TableColumn[];
+  readonly tally: Tally;
+}
 
 export const swap = defineBackend({
   schema: z.strictObject({
     type: z.literal("swap").describe("Writes and checks a copy of the table, and then puts its rows in place."),
   }),
-  engines: ["sqlite", "postgres", "mysql", "trino", "snowflake"],
+  worksOn: ({ swap }) => swap !== undefined,
   stagesElsewhere: true,
 
-  objection(write, table) {
-    const load = statementsOf(write, table).find(({ found }) => /^copy\s+into\b/i.test(found.text));
-    if (table.engine.name !== "snowflake" || !load) return undefined;
-    return {
-      message: "a clone does not remember which files COPY INTO has loaded, so it would load them again",
-      at: load.at,
-    };
+  objection(_write, { engine }, steps) {
+    for (const step of steps) {
+      const cause = engine.swap!.objection?.(step.statement.sql);
+      if (cause) return objectionAt(step, cause);
+    }
+    return undefined;
   },
 
   create(_options, write, table) {
-    const engine = table.engine.swap!;
-    const canCreate = mayCreate(write, table);
+    const namesOf = (site: Site, { target, notes }: Stage): Swap => ({
+      site,
+      live: notes!.live!,
+      stage: target,
+      isShared: write.kind === "command" || (site.checker !== undefined && site.checker.user === undefined),
+    });
+    const clear = (site: Site, { target, notes }: Stage): Promise<void> =>
+      execute(site, `DROP TABLE IF EXISTS ${target}`, `DROP TABLE IF EXISTS ${notes!.spare}`);
     return {
       needsOneSession: false,
       async stage(site) {
-        const names = swapAt(site, table);
-        await clear(names);
-        const columns = await engine.columns(names, names.live);
-        await refuseObstacles(engine, names, columns.length > 0);
-        if (columns.length > 0) await engine.copy(names, names.live);
-        else if (!canCreate) throw refusal("swap", `${site.table} does not exist, and the SQL does not create it`);
-        return { target: names.stage, notes: { columns: columns.join(", ") } };
+        const { table: live, steps } = await resolve(site, table, write.kind === "sql" ? write.statements : []);
+        const stage = {
+          target: siblingName(live, "stage"),
+          notes: { live: fullName(live), spare: siblingName(live, "spare") },
+        };
+        await clear(site, stage);
+        const copied = await copy(namesOf(site, stage), table, write);
+        const mayCreate = write.kind !== "sql" || write.createsMissing || steps.some((step) => redefines(step, live));
+        if (!copied && !mayCreate)
+          throw refusal("swap", `${site.table} does not exist, and the SQL does not create it`);
+        return { ...stage, notes: { ...stage.notes, ...(copied && { copied: JSON.stringify(copied) }) } };
       },
-      async seal(site, { notes }) {
-        const names = swapAt(site, table);
-        const columns = (await engine.columns(names, names.stage)).join(", ");
-        if (!columns) throw refusal("swap", `the write left no table ${names.stage}`);
-        if (!notes?.columns) return;
-        if (columns !== notes.columns) {
-          throw refusal(
-            "swap",
-            `the write changes the columns from (${notes.columns}) to (${columns}); use "transaction"`,
-          );
-        }
-        if (canCreate && engine.keepsStage) await restoreDefinition(engine, names);
+      created: async (site, stage) => table.engine.swap!.hide?.(namesOf(site, stage)),
+      async seal(site, stage) {
+        await addedColumns(namesOf(site, stage), table, copiedIn(stage));
+        if (write.kind !== "sql") await table.engine.swap!.hide?.(namesOf(site, stage));
       },
-      async publish(site, { notes }) {
-        const names = swapAt(site, table);
-        await (notes?.columns ? engine.replace(names) : engine.rename(names, names.stage, names.live));
-        await clear(names);
+      async publish(site, stage) {
+        const [names, copied] = [namesOf(site, stage), copiedIn(stage)];
+        await (copied ? putRowsInPlace(names, table, copied) : table.engine.swap!.rename(names));
+        await site.session.reset();
+        await clear(site, stage);
       },
-      discard: (site) => clear(swapAt(site, table)),
+      discard: clear,
     };
   },
 });
 
-function swapAt(site: Site, table: LiveTable): Swap {
-  const { dialect } = table;
-  const live = sqlName(qualifiedName(table), dialect);
-  return { site, dialect, live, stage: siblingName(table, "stage"), spare: siblingName(table, "spare") };
+function copiedIn({ notes }: Stage): Copied | undefined {
+  return notes?.copied === undefined ? undefined : (JSON.parse(notes.copied) as Copied);
 }
 
-function clear({ site, stage, spare }: Swap): Promise<void> {
-  return execute(site, `DROP TABLE IF EXISTS ${stage}`, `DROP TABLE IF EXISTS ${spare}`);
+/** Undefined when there is no live table yet. */
+async function copy(names: Swap, table: BackendTable, write: Write): Promise<Copied | undefined> {
+  const { site, live, stage } = names;
+  const { swap, tables } = table.engine;
+  const script = write.kind === "sql" ? write.statements.map(({ sql }) => sql).join(";\n") : undefined;
+  const obstacles = await swap!.obstacles(names, script);
+  if (obstacles.length > 0) {
+    throw refusal("swap", `${site.table} has ${obstacles.join(" and ")}; use "transaction" where the engine has it`);
+  }
+  const columns = (await tables.inspect(site, live))?.columns;
+  if (!columns) return undefined;
+  await swap!.copy(names);
+  return { columns, tally: await tallyOf(site, table, stage, namesIn(columns)) };
 }
 
-async function refuseObstacles(engine: SwapEngine, names: Swap, exists: boolean): Promise<void> {
-  const obstacles = await engine.obstacles(names, exists);
-  if (obstacles.length === 0) return;
+/** The stage's columns that the live table lacks. Any other difference is refused. */
+async function addedColumns(
+  { site, stage }: Swap,
+  { engine }: BackendTable,
+  copied: Copied | undefined,
+): Promise<TableColumn[]> {
+  const columns = (await engine.tables.inspect(site, stage))?.columns;
+  if (!columns) throw refusal("swap", `the write left no table ${stage}`);
+  const before = copied?.columns ?? columns;
+  if (before.every(({ name, type }) => columnNamed(columns, name)?.type === type)) {
+    return columns.filter(({ name }) => !columnNamed(before, name));
+  }
+  const [from, to] = [before, columns].map((list) => list.map(({ name, type }) => `${name} ${type}`).join(", "));
   throw refusal(
     "swap",
-    `${names.site.table} has ${obstacles.join(" and ")}; use "transaction" where the engine has it`,
+    `the write changes the columns from (${from}) to (${to}); run it once with the backend "passthrough"`,
   );
 }
 
-/** The write may have dropped the stage and made its own, without the live table's indexes, defaults and grants. */
-async function restoreDefinition(engine: SwapEngine, names: Swap): Promise<void> {
-  await engine.rename(names, names.stage, names.spare);
-  await engine.copy(names, names.spare);
-  await execute(names.site, `DROP TABLE ${names.spare}`);
+/** G12: the table stays, with all that is attached to it, and only if nobody else has written it since it was copied. */
+async function putRowsInPlace(names: Swap, table: BackendTable, copied: Copied): Promise<void> {
+  const { site, live, stage } = names;
+  const { tables } = table.engine;
+  const swap = table.engine.swap!;
+  const { rollsBack = false, columns: present = [] } = (await tables.inspect(site, live)) ?? {};
+  const added = await addedColumns(names, table, copied);
+  const alterations = swap.replace ? [] : additions({ table, target: live }, added);
+  const holdsDdl = tables.transactions?.holdsDdl === true;
+
+  await execute(site, ...(holdsDdl ? [] : alterations), ...swap.lock(names, rollsBack));
+  const isAsCopied =
+    namesIn(present).join() === namesIn(copied.columns).join() &&
+    isSameTally(await tallyOf(site, table, live, namesIn(copied.columns)), copied.tally);
+  if (!isAsCopied) throw refusal("swap", `another writer has changed ${site.table} since it was copied; run it again`);
+  if (swap.replace) return swap.replace(names);
+
+  const all = namesIn([...copied.columns, ...added]);
+  const columns = all.map((name) => ({ name: columnName(name, table) }));
+  await execute(site, ...(holdsDdl ? alterations : []));
+  await tables.rebuild.refill(site, { table: live, source: stage, columns, rollsBack, staysReadable: true });
+  await swap.carryOver?.(names);
+  if (!rollsBack) return;
+  if (
+    swap.mayHideTriggers &&
+    !isSameTally(await tallyOf(site, table, live, all), await tallyOf(site, table, stage, all))
+  ) {
+    throw refusal("swap", `a trigger on ${site.table} changes its rows as they are written; use "transaction"`);
+  }
+  await execute(site, "COMMIT");
+}
+
+function namesIn(columns: readonly TableColumn[]): string[] {
+  return columns.map(({ name }) => name);
 }

@@ -1,23 +1,34 @@
-import type { Site } from "../model/backend";
-import { EngineError } from "../model/session";
-import type { Objection } from "./definition";
-import type { LiveTable } from "./live-table";
-import { refusal, rowsOf } from "./site";
-import { redefinitions, type Write } from "./write";
+import * as z from "zod";
+import { objectionAt, type Objection } from "../writes/objection";
+import type { Step } from "../writes/steps";
+import { defineBackend } from "./definition";
+import type { BackendTable } from "./engine";
+import { redefines, type Write } from "./write";
 
-export function redefinitionObjection(write: Write, table: LiveTable): Objection | undefined {
-  const [first] = redefinitions(write, table);
-  return (
-    first && { message: "it stages changes to the rows of a table that exists, not a CREATE or a DROP", at: first.at }
-  );
-}
+export const iceberg = defineBackend({
+  schema: z.strictObject({
+    type: z.literal("iceberg").describe("Writes and checks a branch of an Iceberg table, and fast-forwards main."),
+  }),
+  worksOn: ({ formats }) => formats !== undefined,
+  stagesElsewhere: true,
+  hidesStage: (checker, writer) => (writer && writer !== checker ? "only Spark can name the branch" : undefined),
+  objection,
+  create: (_options, _write, table) => table.engine.formats!.iceberg(table),
+});
 
-/** Refuses unless Spark knows the table as one of this format. */
-export async function requireFormat(site: Site, format: "iceberg" | "delta"): Promise<void> {
-  const description = await rowsOf(site, `DESCRIBE TABLE EXTENDED ${site.table}`).catch((error: unknown) => {
-    const isAbsent = error instanceof EngineError && error.message.includes("TABLE_OR_VIEW_NOT_FOUND");
-    throw isAbsent ? refusal(format, `${site.table} does not exist; create it first, with USING ${format}`) : error;
-  });
-  const provider = description.findLast(([label]) => label === "Provider")?.[1];
-  if (String(provider).toLowerCase() !== format) throw refusal(format, `${site.table} is not stored USING ${format}`);
+export const delta = defineBackend({
+  schema: z.strictObject({
+    type: z
+      .literal("delta")
+      .describe("Writes and checks a shallow clone of a Delta table, and overwrites it from that."),
+  }),
+  worksOn: ({ formats }) => formats !== undefined,
+  stagesElsewhere: true,
+  objection,
+  create: (_options, _write, table) => table.engine.formats!.delta(table),
+});
+
+function objection(_write: Write, table: BackendTable, steps: readonly Step[]): Objection | undefined {
+  const first = steps.find((step) => redefines(step, table));
+  return first && objectionAt(first, "it stages changes to the rows of a table that exists, not a CREATE or a DROP");
 }

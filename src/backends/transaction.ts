@@ -1,40 +1,42 @@
 import * as z from "zod";
 import type { Site } from "../model/backend";
-import { displayName, quoteIdentifier, type TableName } from "../sql/names";
-import { defineBackend, type Objection } from "./definition";
-import { catalogLiteral, type LiveTable } from "./live-table";
-import { execute, refusal, rowsOf, valuesOf } from "./site";
-import { findAll, statementsOf, type Write } from "./write";
-
-/** On MySQL nearly everything else commits, or leaves a setting that the checks would run under. */
-const PLAIN_DML = /^[(\s]*(insert|update|delete|replace|select|with)\b|^set\s+@\w+\s*:?=[^,]*$/i;
+import { displayName } from "../sql/names";
+import { nameOfKey } from "../writes/catalog-names";
+import { objectionAt, type Objection } from "../writes/objection";
+import { execute } from "../writes/queries";
+import { firstInsideTransaction } from "../writes/run-script";
+import { changedBy, type Step } from "../writes/steps";
+import { defineBackend } from "./definition";
+import type { BackendTable } from "./engine";
+import { refusal } from "./site";
+import { stepsIn } from "./write";
 
 export const transaction = defineBackend({
   schema: z.strictObject({
     type: z.literal("transaction").describe("Writes and checks inside one transaction, and publishes by committing."),
   }),
-  engines: ["postgres", "sqlite", "mysql"],
+  worksOn: ({ tables: { transactions } }) => transactions !== undefined && !transactions.isUnfitForChecks,
   stagesElsewhere: false,
   opensTransaction: true,
   hidesStage: () => "only the writing session sees inside its transaction",
 
-  objection(write, table) {
+  objection(write, table, steps) {
     if (write.kind !== "sql")
       return { message: `it takes SQL only, since a ${write.kind} cannot join its transaction` };
-    const control = findAll(write, ({ lineage }) => lineage.transactionControl);
-    const own = control.find(({ found }) => found.action !== "savepoint");
-    if (own) return { message: "the SQL begins or ends a transaction of its own", at: own.at };
-    return table.engine.name === "mysql" ? implicitCommit(write, table) : undefined;
+    for (const step of steps) {
+      const own = step.lineage.transactionControl.find(({ action }) => action !== "savepoint");
+      if (own) return objectionAt(step, "the SQL begins or ends a transaction of its own", own.span);
+    }
+    return misfitIn(steps, table);
   },
 
   create: (_options, write, table) => ({
     needsOneSession: true,
     async stage(site) {
-      if (table.engine.name === "mysql") await requireInnoDb(site, write, table);
-      await execute(site, table.engine.name === "sqlite" ? "BEGIN IMMEDIATE" : "BEGIN");
+      if (!table.engine.tables.transactions!.holdsDdl) await requireRollback(site, stepsIn(write, table), table);
       return { target: site.table };
     },
-    seal: (site) => showAsToAReader(site, table),
+    seal: ({ session }) => session.forgetSettings(),
     async publish(site) {
       if (!(await site.session.inTransaction())) throw new Error("The transaction was rolled back before its commit.");
       await execute(site, "COMMIT");
@@ -43,39 +45,35 @@ export const transaction = defineBackend({
   }),
 });
 
-function implicitCommit(write: Write, table: LiveTable): Objection | undefined {
-  const other = statementsOf(write, table).find(({ found }) => !PLAIN_DML.test(found.text));
-  return other && { message: "on MySQL anything but plain DML can commit before the checks", at: other.at };
-}
-
-async function requireInnoDb(site: Site, write: Write, { dialect }: LiveTable): Promise<void> {
-  const written: TableName[] = findAll(write, ({ lineage }) => lineage.sinks).map(({ found }) => found.name);
-  for (const name of written) {
-    const schema = name.parts.length > 1 ? catalogLiteral(name.parts.at(-2)!, dialect) : "DATABASE()";
-    const [engine] = await valuesOf(
-      site,
-      `SELECT COALESCE(engine, 'a view') FROM information_schema.tables
-       WHERE table_schema = ${schema} AND table_name = ${catalogLiteral(name.parts.at(-1)!, dialect)}`,
-    );
-    if (engine === undefined) throw refusal("transaction", `${displayName(name)} does not exist; create it first`);
-    if (engine !== "InnoDB") {
-      throw refusal("transaction", `only InnoDB can roll back, and ${displayName(name)} is ${engine}; use "swap"`);
+function misfitIn(steps: readonly Step[], table: BackendTable): Objection | undefined {
+  const transactions = table.engine.tables.transactions!;
+  const [first, lastWrite] = [
+    firstInsideTransaction(steps, table),
+    steps.findLastIndex(({ lineage }) => lineage.canWrite),
+  ];
+  for (const [index, step] of steps.entries()) {
+    const { sql } = step.statement;
+    const [cause, misfit] = [transactions.objection?.(sql), transactions.misfit(sql)];
+    if (cause) return objectionAt(step, cause);
+    if (misfit === "outside") return objectionAt(step, "this statement cannot run inside a transaction");
+    // A pragma that only puts a setting back after the last write changes nothing.
+    const matters = index < lastWrite || !/foreign_keys/i.test(sql);
+    if (misfit === "ignored" && index >= first && matters) {
+      return objectionAt(
+        step,
+        "this statement has no effect inside a transaction, so it must come before the first write",
+      );
     }
   }
+  return undefined;
 }
 
-/** Fires what is deferred to the commit, and forgets the script's settings and temporary tables. */
-async function showAsToAReader(site: Site, { engine, dialect }: LiveTable): Promise<void> {
-  if (engine.name === "postgres") {
-    await execute(site, "SET CONSTRAINTS ALL IMMEDIATE", "CLOSE ALL");
-    await execute(site, "SET SESSION AUTHORIZATION DEFAULT", "RESET ALL", "DISCARD TEMP");
-  }
-  if (engine.name !== "sqlite") return;
-  for (const [type, name] of await rowsOf(
-    site,
-    "SELECT type, name FROM sqlite_temp_schema WHERE type IN ('table', 'view')",
-  )) {
-    if (name === "sqlite_sequence") continue;
-    await execute(site, `DROP ${String(type)} temp.${quoteIdentifier(String(name), dialect)}`);
+async function requireRollback(site: Site, steps: readonly Step[], { engine, dialect }: BackendTable): Promise<void> {
+  for (const { key, name } of new Map(steps.flatMap(changedBy).map((use) => [use.key, use])).values()) {
+    const facts = await engine.tables.inspect(site, nameOfKey(key, dialect));
+    if (!facts) throw refusal("transaction", `${displayName(name)} does not exist; create it first`);
+    if (!facts.rollsBack || facts.isView) {
+      throw refusal("transaction", `${displayName(name)} is ${facts.storage}, which cannot roll back; use "swap"`);
+    }
   }
 }

@@ -1,67 +1,28 @@
-import type { Mention, ScriptLineage, SessionState } from "../lineage/script-lineage";
-import { analyseScript } from "../lineage/tables";
-import type { Span } from "../model/text";
-import { splitStatements } from "../sql/split";
-import { isLive, type LiveTable } from "./live-table";
+import type { PlannedStatement } from "../model/plan";
+import { spelledOut } from "../writes/describe";
+import { fullName, isLive, type LiveTable } from "../writes/live-table";
+import type { Script } from "../writes/shape";
+import { stepsOf, type Step } from "../writes/steps";
 
 /** What a backend is asked to isolate. */
 export type Write =
-  | { readonly kind: "sql"; readonly scripts: readonly Script[] }
+  /** With its write mode spelt out. `createsMissing`: the mode makes the table if there is none. */
+  | { readonly kind: "sql"; readonly statements: readonly PlannedStatement[]; readonly createsMissing: boolean }
   /** `isRedirected`: it can be told where to write, by `{table}` or by a strategy. */
   | { readonly kind: "command" | "function"; readonly isRedirected: boolean };
-
-export interface Script {
-  readonly text: string;
-  readonly lineage: ScriptLineage;
-}
-
-export interface Located<T> {
-  readonly found: T;
-  readonly at: { readonly script: number; readonly span: Span };
-}
 
 export function commandWrite(argv: readonly string[]): Write {
   return { kind: "command", isRedirected: argv.some((argument) => argument.includes("{table}")) };
 }
 
-/** Texts that run in order on one session. */
-export function sqlWrite(
-  texts: readonly string[],
-  { dialect, defaults, name }: LiveTable,
-): Extract<Write, { kind: "sql" }> {
-  let session: SessionState | undefined;
-  const scripts = texts.map((text) => {
-    const lineage = analyseScript(text, { dialect, defaults, session, ownTable: name });
-    session = lineage.session;
-    return { text, lineage };
-  });
-  return { kind: "sql", scripts };
+export function sqlWrite(script: Script): Extract<Write, { kind: "sql" }> {
+  return { kind: "sql", statements: spelledOut(script, fullName(script.table)), createsMissing: !!script.mode };
 }
 
-/** Whatever `pick` finds in the write's SQL, with its place. */
-export function findAll<T extends { span: Span }>(write: Write, pick: (script: Script) => readonly T[]): Located<T>[] {
-  if (write.kind !== "sql") return [];
-  return write.scripts.flatMap((script, index) =>
-    pick(script).map((found) => ({ found, at: { script: index, span: found.span } })),
-  );
+export function stepsIn(write: Write, table: LiveTable): Step[] {
+  return write.kind === "sql" ? stepsOf(write.statements, table) : [];
 }
 
-export function liveMentions(write: Write, table: LiveTable): Located<Mention>[] {
-  return findAll(write, ({ lineage }) => lineage.mentions.filter((one) => one.kind === "table" && isLive(one, table)));
-}
-
-export function statementsOf(write: Write, { dialect }: LiveTable): Located<{ text: string; span: Span }>[] {
-  return findAll(write, ({ text }) => splitStatements(text, dialect));
-}
-
-/** The places where the SQL creates or drops the live table. */
-export function redefinitions(write: Write, table: LiveTable): Located<{ span: Span }>[] {
-  return findAll(write, ({ lineage }) =>
-    [...lineage.dropped, ...lineage.sinks.filter(({ created }) => created)].filter((use) => isLive(use, table)),
-  );
-}
-
-/** Whether the write may bring a table of its own making. Of a command or a function that cannot be told. */
-export function mayCreate(write: Write, table: LiveTable): boolean {
-  return write.kind !== "sql" || redefinitions(write, table).length > 0;
+export function redefines({ lineage }: Step, table: LiveTable): boolean {
+  return [...lineage.dropped, ...lineage.sinks.filter(({ created }) => created)].some((use) => isLive(use, table));
 }

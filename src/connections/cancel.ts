@@ -1,5 +1,4 @@
-import type { Link, Statement } from "../model/driver";
-import type { Rows } from "../model/session";
+import type { Answer, Link, Statement } from "../model/driver";
 import { endsWithin, unlessAborted } from "../wire/abort";
 
 const ATTEMPTS = 10;
@@ -7,7 +6,11 @@ const PAUSE_MS = 500;
 const REQUEST_LIMIT_MS = 5000;
 
 /** Runs a statement. If the signal aborts, has the server stop it and then rejects with the signal's reason. */
-export async function runCancellable(link: Link, statement: Statement, signal: AbortSignal | undefined): Promise<Rows> {
+export async function runCancellable(
+  link: Link,
+  statement: Statement,
+  signal: AbortSignal | undefined,
+): Promise<Answer> {
   signal?.throwIfAborted();
   const running = link.run(statement);
   try {

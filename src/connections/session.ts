@@ -53,7 +53,7 @@ export function createSession({ link, dialect, describe, giveBack }: Loan): Sess
 
   return {
     async execute(sql, { signal, onStarted } = {}) {
-      await guarded(() => runCancellable(link, { sql, onStarted }, signal), signal);
+      return (await guarded(() => runCancellable(link, { sql, onStarted }, signal), signal)).changed;
     },
     query: (sql, options) =>
       reading(options, (fetch) => fetchWithin(fetch, ["", ""], bareQuery(sql, dialect), options.maxRows)),

@@ -1,11 +1,11 @@
-import type { SwapEngine } from "../backends/swap-engine";
+import type { BackendEngine } from "../backends/engine";
 import type { CheckEngine } from "../checks/syntax";
 import type { ConnectionSettings, DatabaseIdentity } from "../model/connection";
 import type { Driver, Machine } from "../model/driver";
 import type { DescribeServer, StoreAccess, StoreDriver } from "../model/store-driver";
 
 /** All that the rest of the code knows of one engine. */
-export interface EngineDefinition extends CheckEngine {
+export interface EngineDefinition extends CheckEngine, Omit<BackendEngine, "name"> {
   /** As the editor shows it. */
   readonly title: string;
   /** What its URLs start with, in lower case. But for `http` and `https`, these are its Airflow `conn_type`s too. */
@@ -20,19 +20,12 @@ export interface EngineDefinition extends CheckEngine {
   readonly fields: readonly FieldKey[];
   /** A session always has a database, also when the settings name none. */
   readonly impliesDatabase?: boolean;
-  /** It can query other engines' tables. */
-  readonly federates?: boolean;
 
   readonly client: Client;
-  readonly swap?: SwapEngine;
   /** How it holds a signal store, if it can. */
   readonly store?:
     | { readonly inFile: (file: string, access: StoreAccess) => Promise<StoreDriver> }
     | { readonly onServer: DescribeServer };
-  /** What a ROLLBACK undoes: changes to rows, and to the tables themselves. */
-  readonly rollsBack: readonly ("dml" | "ddl")[];
-  /** What goes before a query to replace a table in one statement. Without it, a DROP and a CREATE do. */
-  readonly replaceTable?: (table: string) => string;
 
   /** Where Airflow's provider keeps what. Without it, Airflow's `schema` is the database. */
   readonly fromAirflow?: (connection: AirflowConnection) => AirflowTranslation;

@@ -1,19 +1,16 @@
-import type { WriteEngine } from "../backends/engine";
+import type { BackendEngine } from "../backends/engine";
 import type { Engine } from "../model/connection";
 import type { EngineDefinition } from "./definition";
 import { mysql } from "./mysql/definition";
+import type { FileEngine, ServerEngine } from "./names";
 import { postgres } from "./postgres/definition";
 import { snowflake } from "./snowflake/definition";
 import { spark } from "./spark/definition";
 import { sqlite } from "./sqlite/definition";
 import { trino } from "./trino/definition";
 
-/** An engine's name here is a connection's `type`. */
-const IN_FILES = { sqlite };
-const ON_SERVERS = { postgres, mysql, trino, snowflake, spark };
-
-export type FileEngine = keyof typeof IN_FILES;
-export type ServerEngine = keyof typeof ON_SERVERS;
+const IN_FILES: Record<FileEngine, EngineDefinition> = { sqlite };
+const ON_SERVERS: Record<ServerEngine, EngineDefinition> = { postgres, mysql, trino, snowflake, spark };
 
 export const FILE_ENGINES = Object.keys(IN_FILES) as readonly FileEngine[];
 export const SERVER_ENGINES = Object.keys(ON_SERVERS) as readonly ServerEngine[];
@@ -40,6 +37,6 @@ export function storeEngines(): string {
   return titles.join(", ");
 }
 
-export function writeEngine(name: Engine): WriteEngine {
+export function backendEngine(name: Engine): BackendEngine {
   return { name, ...engineNamed(name) };
 }

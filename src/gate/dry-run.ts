@@ -1,4 +1,7 @@
-import { describeOperation } from "./operation";
+import { liveTable } from "../engines/live-table";
+import type { Operation, TablePlan } from "../model/plan";
+import { spelledOut } from "../writes/describe";
+import { stepsOf } from "../writes/steps";
 import type { Passage } from "./passage";
 import { signalKeyOf, tasksOf } from "./task-log";
 
@@ -8,7 +11,24 @@ export function rehearse({ plan, tasks }: Passage): Promise<"planned"> {
   for (const { id } of tasksOf(plan).filter(({ step }) => step === "wait")) {
     tasks.end(id, { status, waitsFor: plan.sensors.filter(({ taskId }) => taskId === id).map(signalKeyOf) });
   }
-  if (plan.write) tasks.end(plan.write.taskId, { status, sql: describeOperation(plan.write.operation, plan.sqlName) });
+  if (plan.write) tasks.end(plan.write.taskId, { status, sql: describeWrite(plan.write.operation, plan) });
   for (const { taskId, check } of plan.checks) tasks.end(taskId, { status, sql: check.sql(plan.sqlName) });
   return Promise.resolve("planned");
+}
+
+export function describeWrite(operation: Operation, plan: TablePlan): string | undefined {
+  if (operation.kind === "strategy") return describeWrite(operation.original, plan);
+  if (operation.kind !== "sql")
+    return operation.kind === "command" ? JSON.stringify(operation.argv(plan.sqlName)) : undefined;
+  const { mode } = plan.write!;
+  const table = liveTable(plan.naming, plan.sqlName);
+  const statements = mode
+    ? spelledOut({ table, steps: stepsOf(operation.statements, table), mode, partition: plan.partition }, plan.sqlName)
+    : operation.statements;
+  const note =
+    mode === "replace"
+      ? ["-- A table that exists gets these rows, and keeps its grants, keys, indexes and views."]
+      : [];
+  const ended = statements.map(({ sql }) => (sql.includes("--", sql.lastIndexOf("\n")) ? `${sql}\n;` : `${sql};`));
+  return [...note, ...ended].join("\n");
 }

@@ -6,19 +6,18 @@ import { forbidsPublishing, publish, rollingBack } from "./steps/publish";
 import { signal } from "./steps/signal";
 import { unsignalled, wait } from "./steps/wait";
 import { write } from "./steps/write";
-import { holdingTable, type Tenure } from "./tenure";
+import { holdingForWrite, type Tenure } from "./tenure";
 
 /** wait → write → check → publish → signal. Resolves only with a signal given; any other end is thrown. */
 export async function passThroughGate(passage: Passage): Promise<void> {
   const { plan } = passage;
   const without = await wait(passage);
-  const { write: writing } = plan;
-  if (!writing) return auditLoaded(passage, without);
+  if (!plan.write) return auditLoaded(passage, without);
 
   // G4: one writer, from before the revoke until after the signal.
-  await holdingTable(passage, async (tenure) => {
+  await holdingForWrite(passage, async (passage, tenure) => {
     // G1: revoke first. G3: a new attempt voids the last.
-    const attempt = await write(passage, tenure, writing, without);
+    const attempt = await write(passage, tenure, without);
     await checkAndPublish(passage, tenure, attempt);
     if (without.length > 0) throw unsignalled(without);
     // G2: signal last. G5: only if upstream still stands.

@@ -13,17 +13,22 @@ export function guardedSession(gate: Gate, tenure: Tenure): Session {
     gate.store.write((sql) => renewLease(sql, lease, queryId));
 
   const underLock: Session["execute"] = async (sql, options) => {
-    await session.execute(sql, options);
+    const changed = await session.execute(sql, options);
     if (MAY_UNLOCK.test(sql)) await tenure.confirm();
+    return changed;
   };
 
   // With no engine lock, the lease names the running statement, so that a successor can stop it.
   const underLease: Session["execute"] = async (sql, options) => {
     await tenure.confirm();
     const recorded: Promise<boolean>[] = [];
-    await session.execute(sql, { ...options, onStarted: (id) => void recorded.push(record(id).catch(() => false)) });
+    const changed = await session.execute(sql, {
+      ...options,
+      onStarted: (id) => void recorded.push(record(id).catch(() => false)),
+    });
     await Promise.all(recorded);
     if (!(await record(null))) throw overtaken();
+    return changed;
   };
 
   const execute = lease.engineLocked ? underLock : underLease;

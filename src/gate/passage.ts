@@ -25,6 +25,8 @@ export interface Gate {
   readonly leaseSeconds: number;
   readonly signal: AbortSignal;
   readonly emit: (event: RunEvent) => void;
+  /** Adds the result of a context that the run was not asked for, and had to audit. */
+  readonly report: (result: TableResult) => void;
 }
 
 /** One table on its way through the gate. */

@@ -38,7 +38,14 @@ export type Resources = Pick<Gate, "store" | "connection" | "env">;
 export async function runPlan(plan: RunPlan, resources: Resources, options: RunOptions): Promise<TableResult[]> {
   const { mode } = options;
   const mask = masking(plan.stages.flat());
-  const gate = openGate(resources, { ...options, onEvent: (event) => options.onEvent?.(mask.event(event)) });
+  const unasked: TableResult[] = [];
+  const gate: Gate = {
+    ...openGate(resources, { ...options, onEvent: (event) => options.onEvent?.(mask.event(event)) }),
+    report(result) {
+      unasked.push(mask.result(result));
+      gate.emit({ type: "table-ended", result });
+    },
+  };
   const route = routeFor(mode);
   const stages = plan.stages.map((stage) => inLineageOrder(stage.map((table) => planFor(mode, table))));
   const plans = stages.flat().map((scheduled) => scheduled.plan);
@@ -73,10 +80,13 @@ export async function runPlan(plan: RunPlan, resources: Resources, options: RunO
     };
     results.push(await runSchedule(schedule, run));
   }
-  return results.flat();
+  return [...results.flat(), ...unasked];
 }
 
-function openGate(resources: Resources, options: RunOptions & Required<Pick<RunOptions, "onEvent">>): Gate {
+function openGate(
+  resources: Resources,
+  options: RunOptions & Required<Pick<RunOptions, "onEvent">>,
+): Omit<Gate, "report"> {
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   // Every waiting table listens for the cancel.
   setMaxListeners(0, signal);

@@ -14,11 +14,11 @@ import { check, recordedObjection } from "./steps/check";
 import { publish } from "./steps/publish";
 import { signal } from "./steps/signal";
 import { wait } from "./steps/wait";
-import { discardStage, write } from "./steps/write";
-import { signalKeyOf } from "./task-log";
-import { holdingTable, withSession } from "./tenure";
+import { write } from "./steps/write";
+import { holdingForWrite, holdingTable, withSession } from "./tenure";
 import { patience } from "./time";
 import { unfinishedWrite } from "./vouching";
+import { discardStage, reportRollback } from "./write/stage";
 
 /** One step of the gate in a process of its own. All that it knows of the steps before, it has from the store. */
 export async function runSingleTask(passage: Passage, { id, step }: Task): Promise<void> {
@@ -47,15 +47,14 @@ export function rollBack(passage: Passage): Promise<void> {
     const attempt = await gate.store.read((sql) => currentAttempt(sql, plan.table));
     if (attempt?.runId !== gate.runId || attempt.phase !== "staged") return;
     await discardStage(passage, tenure, attempt.stage);
-    gate.emit({ type: "rolled-back", key: signalKeyOf(plan) });
+    reportRollback(passage);
   });
 }
 
 function writeTask(passage: Passage): Promise<void> {
-  const writing = passage.plan.write!;
-  return holdingTable(passage, async (tenure) => {
-    const attempt = await write(passage, tenure, writing);
-    if (writing.isolation?.backend.needsOneSession) await checkAndPublish(passage, tenure, attempt);
+  return holdingForWrite(passage, async (passage, tenure) => {
+    const attempt = await write(passage, tenure);
+    if (passage.plan.write!.isolation?.backend.needsOneSession) await checkAndPublish(passage, tenure, attempt);
   });
 }
 

@@ -1,21 +1,11 @@
 import type { RunEvent, Step, Task, TaskResult } from "../model/event";
+import { PlacedError } from "../model/placed-error";
 import type { TablePlan } from "../model/plan";
 import { messageOf } from "../model/refusal";
 import type { SignalKey } from "../model/signal";
-import type { FilePosition } from "../model/text";
 import { Halt } from "./halt";
 
 export type Ending = Omit<TaskResult, keyof Task | "milliseconds">;
-
-/** An error with the line of the user's file that caused it. */
-export class PlacedError extends Error {
-  constructor(
-    cause: unknown,
-    readonly position: FilePosition | undefined,
-  ) {
-    super(messageOf(cause), { cause });
-  }
-}
 
 /** A table's tasks, in gate order. */
 export function tasksOf({ sensors, write, checks, signalTaskId }: TablePlan): Task[] {

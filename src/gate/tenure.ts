@@ -8,6 +8,7 @@ import { Halt } from "./halt";
 import type { Passage } from "./passage";
 import { signalKeyOf } from "./task-log";
 import { patience, withTimeout } from "./time";
+import { surveyed, type SurveyedPassage } from "./write/survey";
 
 /** G4: being the one writer of a table, and of the others that its script writes. */
 export interface Tenure {
@@ -22,12 +23,30 @@ export interface Tenure {
 const LONGEST_RETRY_SECONDS = 0.25;
 
 /** Waits for the table's turn, and runs `work` with the engine's lock and the store's lease. */
-export async function holdingTable<T>(passage: Passage, work: (tenure: Tenure) => Promise<T>): Promise<T> {
+export function holdingTable<T>(passage: Passage, work: (tenure: Tenure) => Promise<T>): Promise<T> {
+  return inTurn(passage, (session) => tryHolding(passage, session, work));
+}
+
+/** The same for a write. G9: it also holds the tables that its cascades reach, which only the server can name. */
+export function holdingForWrite<T>(
+  passage: Passage,
+  work: (passage: SurveyedPassage, tenure: Tenure) => Promise<T>,
+): Promise<T> {
+  return inTurn(passage, async (session) => {
+    const widened = await surveyed(passage, { session, signal: passage.gate.signal });
+    return tryHolding(widened, session, (tenure) => work(widened, tenure));
+  });
+}
+
+async function inTurn<T>(
+  passage: Passage,
+  attempt: (session: Session) => Promise<{ result: T } | undefined>,
+): Promise<T> {
   const { gate, plan } = passage;
   const timeoutSeconds = plan.sensorTimeoutSeconds;
   const pause = patience(timeoutSeconds, Math.min(plan.pokeIntervalSeconds, LONGEST_RETRY_SECONDS), gate.signal);
   for (let tries = 0; ; tries++) {
-    const turn = await withSession(passage, (session) => tryHolding(passage, session, work));
+    const turn = await withSession(passage, attempt);
     if (turn) return turn.result;
     if (tries === 0)
       gate.emit({ type: "waiting", key: signalKeyOf(plan), awaited: { kind: "writer" }, timeoutSeconds });

@@ -3,6 +3,7 @@ import { describeKey, unmetDemand, type Signal } from "../model/signal";
 import { changesSince } from "../signals/changes";
 import { currentRevision, type Sql } from "../signals/database";
 import type { Upstream } from "../signals/links";
+import { versionSetAside } from "../signals/set-aside";
 import { findSignal, keyOf } from "../signals/signal-rows";
 import { Halt } from "./halt";
 import type { Gate } from "./passage";
@@ -65,7 +66,8 @@ export async function lostUpstream(sql: Sql, upstream: readonly Upstream[]): Pro
       continue;
     }
     const standing = await findSignal(sql, used, sql.lockRows);
-    if (standing?.version === used.version) continue;
+    // One that a write of another context has set aside tells its dependants if it does not come back.
+    if ((standing?.version ?? (await versionSetAside(sql, used))) === used.version) continue;
     return new Halt("blocked", `the signal of ${describeKey(used)} was ${standing ? "replaced" : "revoked"} meanwhile`);
   }
   return undefined;

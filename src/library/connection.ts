@@ -1,4 +1,4 @@
-import type { FileEngine, ServerEngine } from "../engines/registry";
+import type { FileEngine, ServerEngine } from "../engines/names";
 
 /** A database, with the keys of `connections` in the config. Any text may hold `${env:NAME}`. */
 export type ConnectionOptions = { readonly protected?: boolean } & (

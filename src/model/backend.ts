@@ -18,6 +18,8 @@ export interface Site {
   readonly table: string;
   /** Present when the table is a file. */
   readonly files?: Files;
+  /** Present when the checks go through another connection. Its user is known only on the same kind of engine. */
+  readonly checker?: { readonly user?: string };
   readonly signal: AbortSignal;
 }
 
@@ -27,6 +29,8 @@ export interface IsolatingBackend {
   readonly needsOneSession: boolean;
   /** Clears what a killed run left and prepares a stage. Rejects, with live data untouched, what it cannot do safely. */
   stage(site: Site): Promise<Stage>;
+  /** Runs when the SQL has created the stage, before that is committed where the engine allows. */
+  created?(site: Site, stage: Stage): Promise<void>;
   /** Runs between the write and the checks, and may still refuse. */
   seal(site: Site, stage: Stage): Promise<void>;
   /** Makes the staged data visible in one step, and removes the stage. */

@@ -47,6 +47,11 @@ export interface Statement {
   readonly onStarted?: (queryId: string) => void;
 }
 
+export interface Answer extends Rows {
+  /** How many rows a statement that ran to its end has changed. */
+  readonly changed?: number;
+}
+
 export type Fetch = (sql: string, maxRows: number) => Promise<Rows>;
 
 /** The part of a session that differs from engine to engine. */
@@ -55,7 +60,7 @@ export interface Link {
   isAlive(): boolean;
   /** Finishes logging in with statements, which a busy server may queue for longer than the connect time-out. */
   prepare?(): Promise<void>;
-  run(statement: Statement): Promise<Rows>;
+  run(statement: Statement): Promise<Answer>;
   /** Asks the server to stop the running statement, which then rejects. May be called again. */
   cancel(): Promise<void>;
   /** Rows of schema, table, column and type, with each table's columns in order. */

@@ -9,10 +9,9 @@ import type { FilePosition } from "./text";
 
 /** Everything that the gate needs to take one table, in one context, from its sensors to its signal. */
 export interface TablePlan extends WrittenTable {
-  /** SQL that names the table on a fresh session. */
-  readonly sqlName: string;
-  /** The condition for the rows of this context, rendered. */
-  readonly partition?: string;
+  readonly naming: PlanNaming;
+  /** The script's statements that set a time zone, under which alone its partition means the rows that it wrote. */
+  readonly timeZoneSettings: readonly string[];
   /** No rows is a fair result. */
   readonly allowsEmpty: boolean;
   readonly connectionId: string;
@@ -47,12 +46,25 @@ export interface TablePlan extends WrittenTable {
 export interface WrittenTable extends SignalKey {
   /** The table's full name, the same for every spelling of it. */
   readonly lockName: string;
+  /** SQL that names the table on a fresh session. */
+  readonly sqlName: string;
+  /** The condition for the rows of this context, rendered. */
+  readonly partition?: string;
+  /** The same for another context. Undefined when that cannot be told. */
+  readonly partitionIn: (context: ExecutionContext) => string | undefined;
   /** The write drops, empties or replaces all of it, whatever the context. */
   readonly replacesWhole: boolean;
   /** Absent for a table that another table's script writes. */
   readonly fingerprints?: Fingerprints;
   /** Whether another context lives in the file that the write replaces. */
   readonly sharesFile?: (context: ExecutionContext) => boolean;
+}
+
+/** How the table's SQL is read. */
+export interface PlanNaming {
+  readonly engine: string;
+  readonly dialect: string;
+  readonly defaults: { readonly database?: string; readonly schema?: string };
 }
 
 export interface SensorPlan extends SignalKey {
@@ -81,15 +93,29 @@ export type ContextRows = Pick<TablePlan, "sqlName" | "partition" | "lockName">;
 export interface WritePlan {
   readonly taskId: string;
   readonly operation: Operation;
+  readonly mode?: WriteMode;
+  /** A second run would add its rows again. */
+  readonly appends: boolean;
+  readonly allowsStrayRows: boolean;
+  /** Where the entry asks for its mode or its partition. */
+  readonly position?: FilePosition;
+  /** The SQL that a command runs, if its entry names that. */
+  readonly commandScript?: () => readonly PlannedStatement[];
+  /** The project's table that SQL calls this, on the same connection, as this write would change it. */
+  readonly tableNamed: (name: string) => WrittenTable | undefined;
+  /** The table's checks in another context. Undefined when they cannot be rendered for it. */
+  readonly checksIn: (context: ExecutionContext) => readonly CheckPlan[] | undefined;
   /** Other project tables that it writes or drops. */
   readonly otherTables: readonly WrittenTable[];
   /** Absent for `passthrough`. */
   readonly isolation?: { readonly backend: IsolatingBackend; readonly publishTaskId: string };
 }
 
+export type WriteMode = "replace" | "append" | "replace_partition";
+
 /** `target` is where the write must land: the table's `sqlName`, or a backend's stage. */
 export type Operation =
-  | { readonly kind: "sql"; statements(target: string): readonly PlannedStatement[] }
+  | { readonly kind: "sql"; readonly statements: readonly PlannedStatement[] }
   | { readonly kind: "command"; readonly directory: string; argv(target: string): readonly string[] }
   | { readonly kind: "function"; run(target: string, session: Session, signal: AbortSignal): Promise<void> }
   /** A strategy changes an operator, has the result performed and changes it back. `original` is for a dry run. */
@@ -103,8 +129,6 @@ export interface PlannedStatement {
   readonly sql: string;
   /** Where an offset of `sql` came from. */
   locate(offset: number): FilePosition | undefined;
-  /** Rewords the engine's error, for a statement that the user did not write. */
-  explain?(message: string): string;
 }
 
 export interface CheckPlan {

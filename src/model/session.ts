@@ -54,8 +54,8 @@ export interface QueryOptions extends StatementOptions {
 
 /** One session on a user's database. Calls do not overlap, take one statement each, and are never retried. */
 export interface Session {
-  /** Runs a statement to its end and discards its rows. */
-  execute(sql: string, options?: StatementOptions): Promise<void>;
+  /** Runs a statement to its end and discards its rows. Gives how many it changed, on engines with savepoints. */
+  execute(sql: string, options?: StatementOptions): Promise<number | undefined>;
   query(sql: string, options: QueryOptions): Promise<Rows>;
   /** Counts a query's rows in the database, and fetches the first `maxRows` when there are any. */
   count(sql: string, options: QueryOptions): Promise<{ readonly count: number; readonly sample: Rows }>;

@@ -1,5 +1,6 @@
 import type { BackendSpec } from "../backends/schema";
 import type { CheckSpec } from "../checks/schema";
+import type { WriteMode } from "../model/plan";
 import type { CascadePolicy } from "../model/signal";
 import type { Place, Span } from "../model/text";
 import type { Dialect } from "../sql/dialect";
@@ -29,8 +30,6 @@ export interface SourceText {
   place(span: Span): Place;
 }
 
-export type WriteMode = "replace" | "append" | "replace_partition" | "opaque";
-
 export interface TableSettings {
   /** `default` when the config names no connection at all. */
   readonly connectionId: string;
@@ -40,7 +39,7 @@ export interface TableSettings {
   readonly dataFile?: { readonly path: string; readonly namedBy: string };
   /** Runs in place of the scripts, which then only give lineage. */
   readonly command?: readonly string[];
-  readonly writeMode?: WriteMode;
+  readonly writeMode?: WriteMode | "opaque";
   /** `passthrough` for a table with no write. */
   readonly backend: BackendSpec;
   readonly partition?: string;

@@ -6,6 +6,7 @@ import type { Sql } from "./database";
 import { addHistory } from "./history";
 import { leaseHolder } from "./leases";
 import { revoke, tellDependants, tellWideReaders } from "./revocation";
+import { putOneBack } from "./set-aside";
 import { amendSignal, findSignal, keyOf, putSignal, signalOf, signalRowsOf, stored } from "./signal-rows";
 import type { StoredKey } from "./signal-rows";
 import { clearSuspects } from "./suspects";
@@ -40,6 +41,7 @@ export async function setByHand(
 
 /** Returns every signal that went: none if this one did not stand, and otherwise this one first. */
 export async function revokeByHand(sql: Sql, key: StoredKey, author: ByHand): Promise<SignalKey[]> {
+  await putOneBack(sql, keyOf(key));
   const query = "SELECT 1 AS stands FROM tollkeeper_signals WHERE table_name = ? AND execution_ctx = ?";
   if ((await sql.all(query, [key.table_name, key.execution_ctx])).length === 0) return [];
   await putWithdrawal(sql, key);

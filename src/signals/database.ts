@@ -4,7 +4,10 @@ import { establishFormat } from "./format";
 import { groupingCommits } from "./group-commit";
 
 /** The store inside one transaction. */
-export type Sql = Pick<StoreDriver, "all" | "run" | "onConflict" | "lockRows" | "now">;
+export type Sql = Pick<StoreDriver, "all" | "run" | "onConflict" | "lockRows" | "now"> & {
+  /** Told of the rows that `upsert` or `deleteWhere` is about to change. */
+  readonly beforeChange?: (table: string, key: Columns) => Promise<void>;
+};
 
 export interface StoreDatabase {
   read<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
@@ -91,16 +94,45 @@ export async function currentRevision(sql: Sql): Promise<number> {
   return format?.revision ?? 0;
 }
 
-type Columns = Readonly<Record<string, Parameter>>;
+export type Columns = Readonly<Record<string, Parameter>>;
 
-export function upsert(sql: Sql, table: string, key: Columns, values: Columns): Promise<void> {
+export async function upsert(sql: Sql, table: string, key: Columns, values: Columns): Promise<void> {
+  await sql.beforeChange?.(table, key);
   const row = { ...key, ...values };
   const names = Object.keys(row);
   const insert = `INSERT INTO ${table} (${names.join(", ")}) VALUES (${names.map(() => "?").join(", ")})`;
   return sql.run(`${insert} ${sql.onConflict(Object.keys(key), Object.keys(values))}`, Object.values(row));
 }
 
-export function deleteWhere(sql: Sql, table: string, key: Columns): Promise<void> {
-  const condition = Object.keys(key).map((name) => `${name} = ?`);
-  return sql.run(`DELETE FROM ${table} WHERE ${condition.join(" AND ")}`, Object.values(key));
+export async function deleteWhere(sql: Sql, table: string, key: Columns): Promise<void> {
+  await sql.beforeChange?.(table, key);
+  return sql.run(`DELETE FROM ${table} WHERE ${matching(key)}`, Object.values(key));
+}
+
+export function matching(key: Columns): string {
+  return Object.keys(key)
+    .map((name) => `${name} = ?`)
+    .join(" AND ");
+}
+
+/** Far below every database's limit on parameters. */
+const ROWS_PER_STATEMENT = 200;
+
+export function inBatches<Item>(items: readonly Item[]): Item[][] {
+  const batches = Math.ceil(items.length / ROWS_PER_STATEMENT);
+  return Array.from({ length: batches }, (_, index) =>
+    items.slice(index * ROWS_PER_STATEMENT, (index + 1) * ROWS_PER_STATEMENT),
+  );
+}
+
+/** The rows have the same columns. */
+export async function insertAll(sql: Sql, table: string, rows: readonly Columns[]): Promise<void> {
+  const names = Object.keys(rows[0] ?? {});
+  for (const batch of inBatches(rows)) {
+    const values = batch.map(() => `(${names.map(() => "?").join(", ")})`).join(", ");
+    await sql.run(
+      `INSERT INTO ${table} (${names.join(", ")}) VALUES ${values}`,
+      batch.flatMap((row) => names.map((name) => row[name]!)),
+    );
+  }
 }

@@ -43,6 +43,7 @@ function tableDefinitions({ name, context, text, integer, milliseconds, serial }
       PRIMARY KEY (table_name, execution_ctx)`,
     tollkeeper_history: `id ${serial}, ${signalKey}, happened_at ${milliseconds} NOT NULL, event ${text} NOT NULL,
       details ${text} NOT NULL, UNIQUE (table_name, id)`,
+    tollkeeper_set_aside: `table_name ${name} NOT NULL, signals ${text} NOT NULL, PRIMARY KEY (table_name)`,
     tollkeeper_format: `id ${integer} NOT NULL, version ${integer} NOT NULL, revision ${milliseconds} NOT NULL,
       PRIMARY KEY (id)`,
   };

@@ -30,8 +30,8 @@ function serverDriver(connection: Connection, session: Session, server: StoreSer
     return sql.replaceAll("?", () => literal(parameters[next++] ?? null));
   }
 
-  const run: StoreDriver["run"] = (sql, parameters) =>
-    inTime((signal) => session.execute(bind(sql, parameters), { signal }));
+  const run: StoreDriver["run"] = async (sql, parameters) =>
+    void (await inTime((signal) => session.execute(bind(sql, parameters), { signal })));
   const query = (sql: string, parameters?: readonly Parameter[]): Promise<Rows> =>
     inTime((signal) => session.query(bind(sql, parameters), { maxRows: Infinity, signal }));
 

@@ -26,7 +26,8 @@ export function backendSuite({ backend, pipeline, storage = "", creates, stagesE
     await p.sql(`CREATE TABLE t (id int, n int) ${storage}`);
     await p.sql("INSERT INTO t VALUES (1, 10)");
     await p.run();
-    const signal = await p.store.list({});
+    const versions = async () => (await p.store.list({})).map(({ table, version }) => `${table} ${version}`);
+    const signalled = await versions();
     const rows = async () => (await p.sql("SELECT id, n FROM t ORDER BY id")).map(({ id, n }) => `${id}:${n}`);
     return {
       ...p,
@@ -37,7 +38,7 @@ export function backendSuite({ backend, pipeline, storage = "", creates, stagesE
       },
       async expectUntouched() {
         expect(await rows()).toEqual(["1:10"]);
-        expect(await p.store.list({})).toEqual(signal);
+        expect(await versions()).toEqual(signalled);
         expect(await p.tables()).toEqual(["t"]);
       },
     };

@@ -89,7 +89,7 @@ describe.each(["sqlite", "postgres", "mysql"])("on %s", (engine) => {
       for (const sql of setUp) await p.sql(sql);
       expect(errorOf(await p.write("DELETE FROM t"))).toMatch(new RegExp(`${obstacle}.*"transaction"`));
       expect(await p.rows()).toEqual(["1:10"]);
-      expect(await p.signals()).toEqual(["t"]);
+      expect(await p.store.list({})).toMatchObject([{ table: "t" }]);
     });
 
     test("a write that changes a column's type is refused", async () => {
@@ -117,22 +117,6 @@ describe("a transaction's checks see what a reader would", () => {
     expect(await p.run()).toMatchObject([{ status: "failed" }]);
     expect(await p.sql("SELECT * FROM t")).toEqual([]);
   });
-});
-
-test("on PostgreSQL, a view stops a replace with advice that works", async () => {
-  const entry = (backend) => ({ table: "t", sql: "SELECT 2 AS n", write: "replace", backend });
-  const p = await pipeline("postgres", []);
-  await p.sql("CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS SELECT n FROM t");
-  for (const backend of ["passthrough", "transaction"]) {
-    p.configure([entry(backend)]);
-    const error = errorOf((await p.run())[0]);
-    expect(error).toMatch(/view v depends on table t\n.*set "backend": "swap"/);
-    expect(error).not.toContain("CASCADE");
-    expect(await p.sql("SELECT n FROM v")).toEqual([{ n: 1 }]);
-  }
-  p.configure([entry("swap")]);
-  expect(await p.run()).toMatchObject([{ status: "passed" }]);
-  expect(await p.sql("SELECT n FROM v")).toEqual([{ n: 2 }]);
 });
 
 test("on MySQL a transaction refuses DDL, and a table that cannot roll back", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { redirect } from "../../src/backends/redirect";
-import { dialectNamed } from "../../src/sql/dialect";
-import { parseTableName, tableKey } from "../../src/sql/names";
+import { redirect } from "../../src/writes/redirect";
+import { liveTable } from "../../src/engines/live-table";
+import { stepsOf } from "../../src/writes/steps";
 import { loadProject } from "../../src/workspace/load";
 import { scratch } from "../support/scratch";
 
@@ -43,11 +43,9 @@ test.each([
 });
 
 function redirected(...texts) {
-  const dialect = dialectNamed("postgres");
-  const name = parseTableName("t", dialect);
-  const table = { engine: "postgres", dialect, defaults: {}, name, key: tableKey(name, dialect) };
+  const table = liveTable({ engine: "postgres", dialect: "postgres", defaults: {} }, "t");
   const statements = texts.map((sql) => ({ sql, locate: (offset) => ({ column: offset }) }));
-  return redirect(statements, table, "public.stage");
+  return stepsOf(statements, table).map((step) => redirect(step, table, "public.stage"));
 }
 
 test.each([

@@ -27,7 +27,7 @@ test("two tables that check through each other's connection do not wait for each
   });
   const results = await p.run();
   expect(statuses(results)).toEqual({ a: "errored", b: "errored" });
-  expect(results.map(({ tasks }) => tasks[1].error)).toEqual(["no such table: a", "no such table: b"]);
+  expect(results.map(({ tasks }) => tasks[1].error)).toEqual(["no such table: main.a", "no such table: main.b"]);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../model/event";
 import { contextKey, isPartitioned } from "../../model/context";
-import { describeKey, type SignalKey } from "../../model/signal";
+import { describeKey, signalId, type SignalKey } from "../../model/signal";
 import { count } from "../../model/text";
 import { indented, linesOf, styled, warningLine, type Text } from "../terminal/text";
 import { tableLines } from "./table-lines";
@@ -11,16 +11,22 @@ export function narrator(setting: RunSetting): (event: RunEvent) => Text[] {
   const advised = new Set<string>();
   let total = 0;
   let ended = 0;
+  const toCome = new Set<string>();
   return (event) => {
     switch (event.type) {
       case "run-started":
         total = event.tables.length;
+        for (const key of event.tables) toCome.add(signalId(key));
         return total > 1 ? [styled("bold", heading(event.tables, setting))] : [];
       case "table-ended": {
         // A cancelled backfill would bury its results under the tables that it never reached.
         const { status, tasks } = event.result;
         if (status === "cancelled" && total > 1 && tasks.every((task) => task.status === "skipped")) return [];
-        const counter = total > 1 ? `[${String(++ended).padStart(String(total).length)}/${total}] ` : "";
+        // A context that a write changed by the way was not among those announced.
+        const counter =
+          toCome.delete(signalId(event.result)) && total > 1
+            ? `[${String(++ended).padStart(String(total).length)}/${total}] `
+            : "";
         return tableLines(event.result, styled("dim", counter), setting.project);
       }
       case "waiting": {

@@ -9,6 +9,7 @@ import { mysqlStore } from "./store";
 import { swap } from "./swap";
 import { portNumber } from "../../wire/settings";
 import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+import { tables } from "./tables";
 
 export const mysql: EngineDefinition = {
   title: "MySQL or MariaDB",
@@ -21,7 +22,7 @@ export const mysql: EngineDefinition = {
   client,
   swap,
   store: { onServer: mysqlStore },
-  rollsBack: ["dml"],
+  tables,
   fromAirflow({ schema, nested, configured }) {
     const { ca, cert, key } = nested("ssl");
     const database = schema ?? configured.database ?? configured.schema;

@@ -11,6 +11,7 @@ import { swap } from "./swap";
 import { passwordOnFile } from "./pgpass";
 import { portNumber } from "../../wire/settings";
 import { sslModeOf, TLS_OPTIONS, tlsOptions } from "../../wire/tls";
+import { tables } from "./tables";
 
 const SOCKET_DIRECTORY = "/var/run/postgresql";
 
@@ -41,7 +42,7 @@ export const postgres: EngineDefinition = {
   client,
   swap,
   store: { onServer: postgresStore },
-  rollsBack: ["dml", "ddl"],
+  tables,
   defaultOptions: (_, env) => optionsInVariables(env),
   fromAirflow: ({ schema, extra, configured }) => ({
     database: schema ?? extra.database ?? configured.database,

@@ -1,20 +1,20 @@
-import { quoteString } from "../../sql/names";
-import { execute, valuesOf } from "../../backends/site";
-import { unqualified, type Swap, type SwapEngine } from "../../backends/swap-engine";
+import type { Swap, SwapEngine } from "../../backends/swap-engine";
+import { parseTableName, quoteIdentifier } from "../../sql/names";
+import { catalogSpelling, unqualified, wordsOf } from "../../writes/catalog-names";
+import { execute, rowsOf, valuesOf } from "../../writes/queries";
+import { dialect, literal, oidOf } from "./catalog";
 
-const oidOf = ({ dialect }: Swap, table: string): string => `pg_catalog.to_regclass(${quoteString(table, dialect)})`;
+const GRANTEE = "CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END";
+const OWNED_SEQUENCES = `pg_catalog.pg_depend d JOIN pg_catalog.pg_class s ON s.oid = d.objid AND s.relkind = 'S'
+  JOIN pg_catalog.pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+  WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.refclassid = d.classid`;
 
 export const swap: SwapEngine = {
-  keepsStage: false,
-  columns: (swap, table) =>
-    valuesOf(
-      swap.site,
-      `SELECT attname || ' ' || pg_catalog.format_type(atttypid, atttypmod) FROM pg_catalog.pg_attribute
-       WHERE attrelid = ${oidOf(swap, table)} AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
-    ),
-  obstacles: (swap) =>
-    valuesOf(
-      swap.site,
+  obstacles({ site, live }, script = "") {
+    const words = literal(JSON.stringify([...new Set(wordsOf(script).flatMap((word) => [word, word.toLowerCase()]))]));
+    const restarts = /\brestart\b|\bsetval\b/i.test(script);
+    return valuesOf(
+      site,
       `SELECT obstacle FROM pg_catalog.pg_class t, LATERAL (VALUES
          ('no rows of its own', relkind <> 'r'),
          ('triggers', EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = t.oid AND NOT tgisinternal)),
@@ -23,20 +23,85 @@ export const swap: SwapEngine = {
          ('identity or generated columns', EXISTS (SELECT FROM pg_catalog.pg_attribute
            WHERE attrelid = t.oid AND NOT attisdropped AND (attidentity <> '' OR attgenerated <> ''))),
          ('inheritance or partitions', EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE t.oid IN (inhrelid, inhparent))),
-         ('row-level security', relrowsecurity)
-       ) AS found (obstacle, applies) WHERE t.oid = ${oidOf(swap, swap.live)} AND applies`,
-    ),
-  copy: ({ site, live, stage }, source) =>
-    execute(site, `CREATE TABLE ${stage} (LIKE ${live} INCLUDING ALL)`, `INSERT INTO ${stage} SELECT * FROM ${source}`),
-  rename: ({ site, dialect }, from, to) => execute(site, `ALTER TABLE ${from} RENAME TO ${unqualified(to, dialect)}`),
-  // A rename would strand the views on the old table, and TRUNCATE would show older snapshots an empty one.
-  replace: ({ site, live, stage }) =>
+         ('row-level security', relrowsecurity),
+         ('a sequence that the SQL restarts', ${restarts} AND EXISTS (SELECT FROM ${OWNED_SEQUENCES} AND d.refobjid = t.oid)),
+         ('a constraint or an index that the SQL names', EXISTS (SELECT FROM pg_catalog.pg_index
+           JOIN pg_catalog.pg_class i ON i.oid = indexrelid WHERE indrelid = t.oid AND ${words}::jsonb ? i.relname::text))
+       ) AS found (obstacle, applies) WHERE t.oid = ${oidOf(live)} AND applies`,
+    );
+  },
+  async copy(names) {
+    const { site, live, stage } = names;
+    await execute(site, "BEGIN", `CREATE TABLE ${stage} (LIKE ${live} INCLUDING ALL)`);
+    await hide(names);
+    await execute(site, `INSERT INTO ${stage} SELECT * FROM ${live}`, "COMMIT");
+  },
+  hide,
+  // A rename would strand the views on the old table.
+  lock: ({ live }) => ["BEGIN", `LOCK TABLE ${live} IN EXCLUSIVE MODE`],
+  carryOver: ({ site, live, stage }) =>
     execute(
       site,
-      "BEGIN",
-      `LOCK TABLE ${live} IN EXCLUSIVE MODE`,
-      `DELETE FROM ${live}`,
-      `INSERT INTO ${live} SELECT * FROM ${stage}`,
-      "COMMIT",
+      `SELECT pg_catalog.setval(pg_catalog.pg_get_serial_sequence(${literal(live)}, a.attname), pg_catalog.pg_sequence_last_value(s.oid))
+       FROM ${OWNED_SEQUENCES} AND d.refobjid = ${oidOf(stage)}
+         AND a.attname IN (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = ${oidOf(live)})`,
     ),
+  rename,
 };
+
+/** Default privileges may have given the stage to roles that cannot read the table. */
+async function hide({ site, live, stage, isShared }: Swap): Promise<void> {
+  const [exists] = await valuesOf(site, `SELECT ${oidOf(live)} IS NOT NULL`);
+  if (isShared && exists !== "true") return;
+  const given = `pg_catalog.pg_class, pg_catalog.aclexplode(relacl) WHERE oid = ${oidOf(stage)} AND grantee <> relowner`;
+  const strangers = await valuesOf(site, `SELECT DISTINCT ${GRANTEE} FROM ${given}`);
+  if (strangers.length > 0) await execute(site, `REVOKE ALL ON ${stage} FROM ${strangers.join(", ")}`);
+  if (isShared)
+    await grant(
+      site,
+      stage,
+      `pg_catalog.pg_class, pg_catalog.aclexplode(COALESCE(relacl, pg_catalog.acldefault('r', relowner))) WHERE oid = ${oidOf(live)}`,
+    );
+  if (site.checker?.user)
+    await execute(site, `GRANT SELECT ON ${stage} TO ${quoteIdentifier(site.checker.user, dialect)}`);
+}
+
+/** Leaves a first table as a plain CREATE would have: with the default privileges, and its own name in its indexes'. */
+async function rename({ site, live, stage }: Swap): Promise<void> {
+  const [from, to] = [stage, live].map((table) =>
+    catalogSpelling(parseTableName(table, dialect).parts.at(-1)!, dialect),
+  );
+  await execute(site, "BEGIN", `ALTER TABLE ${stage} RENAME TO ${unqualified(live, dialect)}`);
+  const named = await rowsOf(
+    site,
+    `SELECT c.oid::regclass::text, c.relname FROM pg_catalog.pg_class c WHERE pg_catalog.starts_with(c.relname, ${literal(from!)}) AND c.oid IN (
+       SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = ${oidOf(live)}
+       UNION SELECT s.oid FROM ${OWNED_SEQUENCES} AND d.refobjid = ${oidOf(live)})`,
+  );
+  for (const [object, name] of named) {
+    await execute(
+      site,
+      `ALTER TABLE ${String(object)} RENAME TO ${quoteIdentifier(to! + String(name).slice(from!.length), dialect)}`,
+    );
+  }
+  await grant(
+    site,
+    live,
+    `pg_catalog.pg_class t, pg_catalog.pg_default_acl, pg_catalog.aclexplode(defaclacl)
+     WHERE t.oid = ${oidOf(live)} AND defaclobjtype = 'r' AND defaclrole = relowner AND defaclnamespace IN (0, relnamespace)`,
+  );
+  await execute(site, "COMMIT");
+}
+
+/** `privileges` is what follows a FROM, with the columns of `aclexplode`. */
+async function grant(site: Swap["site"], table: string, privileges: string): Promise<void> {
+  for (const [privilege, grantee, mayPassOn] of await rowsOf(
+    site,
+    `SELECT privilege_type, ${GRANTEE}, is_grantable FROM ${privileges}`,
+  )) {
+    await execute(
+      site,
+      `GRANT ${String(privilege)} ON ${table} TO ${String(grantee)}${mayPassOn ? " WITH GRANT OPTION" : ""}`,
+    );
+  }
+}

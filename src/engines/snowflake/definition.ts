@@ -8,6 +8,7 @@ import { checkSql } from "./check-sql";
 import { client } from "./client";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
+import { tables } from "./tables";
 
 const DOMAIN = /\.snowflakecomputing\.(com|cn)$/;
 
@@ -25,8 +26,7 @@ export const snowflake: EngineDefinition = {
   checkSql,
   client,
   swap,
-  rollsBack: [],
-  replaceTable: (table) => `CREATE OR REPLACE TABLE ${table} COPY GRANTS AS`,
+  tables,
   fromAirflow(connection) {
     const { host, password, extra, configured } = connection;
     const { account, region, private_key_file, private_key_content } = extra;

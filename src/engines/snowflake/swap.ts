@@ -1,40 +1,59 @@
-import { execute, rowsOf, valuesOf } from "../../backends/site";
-import { literalsOf, prefixOf, type Swap, type SwapEngine } from "../../backends/swap-engine";
-
-/** The table's rows in a view of `information_schema`, to follow a FROM. */
-function listed(view: "tables" | "columns", { dialect }: Swap, table: string): string {
-  const [name, schema = "CURRENT_SCHEMA()"] = literalsOf(table, dialect);
-  return `${prefixOf(table, dialect, 2)}information_schema.${view} WHERE table_schema = ${schema} AND table_name = ${name}`;
-}
+import type { Swap, SwapEngine } from "../../backends/swap-engine";
+import { quoteIdentifier } from "../../sql/names";
+import { execute, rowsOf, valuesOf } from "../../writes/queries";
+import { dialect, listed, policiesOn } from "./tables";
 
 export const swap: SwapEngine = {
-  keepsStage: true,
-  columns: (swap, table) =>
-    valuesOf(
-      swap.site,
-      `SELECT column_name || ' ' || data_type || COALESCE('(' || numeric_precision || ',' || numeric_scale || ')', '')
-       FROM ${listed("columns", swap, table)} ORDER BY ordinal_position`,
-    ),
-  async obstacles(swap, exists) {
-    if (!exists) return [];
-    const { site, live } = swap;
-    const [kind] = await valuesOf(site, `SELECT table_type FROM ${listed("tables", swap, live)}`);
-    if (kind !== "BASE TABLE") return ["no rows of its own"];
+  objection: (sql) =>
+    /^copy\s+into\b/i.test(sql)
+      ? "a clone does not remember which files COPY INTO has loaded, so it would load them again"
+      : undefined,
+  async obstacles({ site, live }) {
+    const [table] = await rowsOf(
+      site,
+      `SELECT table_type, IS_ROLE_IN_SESSION(table_owner) FROM ${listed("tables", live)}`,
+    );
+    if (!table) return [];
+    if (table[0] !== "BASE TABLE") return ["no rows of its own"];
+    if (!/^true$/i.test(String(table[1]))) return ["another owner, from whom its policies may be hidden"];
     const identity = await valuesOf(
       site,
-      `SELECT 'identity columns' FROM ${listed("columns", swap, live)} AND is_identity = 'YES' LIMIT 1`,
+      `SELECT 'identity columns' FROM ${listed("columns", live)} AND is_identity = 'YES' LIMIT 1`,
     );
     const imported = await rowsOf(site, `SHOW IMPORTED KEYS IN TABLE ${live}`);
     const exported = await rowsOf(site, `SHOW EXPORTED KEYS IN TABLE ${live}`);
-    return imported.length + exported.length > 0 ? [...identity, "foreign keys"] : identity;
+    // A publish reads the stage, and so would store masked values and leave out hidden rows.
+    return [
+      ...identity,
+      ...(imported.length + exported.length > 0 ? ["foreign keys"] : []),
+      ...(await policiesOn(site, live)),
+    ];
   },
-  async copy(swap, source) {
-    const { site, live, stage } = swap;
+  async copy(names) {
+    const { site, live, stage, isShared } = names;
     // A transient table cannot be cloned to a permanent one.
-    const [isTransient] = await valuesOf(site, `SELECT is_transient FROM ${listed("tables", swap, live)}`);
+    const [isTransient] = await valuesOf(site, `SELECT is_transient FROM ${listed("tables", live)}`);
+    // With the table's own grants, the schema's future grants do not apply.
     await execute(site, `CREATE ${isTransient === "YES" ? "TRANSIENT " : ""}TABLE ${stage} CLONE ${live} COPY GRANTS`);
-    if (source !== live) await execute(site, `INSERT OVERWRITE INTO ${stage} SELECT * FROM ${source}`);
+    if (!isShared) await hide(names);
   },
-  rename: ({ site }, from, to) => execute(site, `ALTER TABLE ${from} RENAME TO ${to}`),
-  replace: ({ site, live, stage }) => execute(site, `ALTER TABLE ${live} SWAP WITH ${stage}`),
+  hide,
+  // A DELETE takes the table's lock, although it finds no row.
+  lock: ({ live }) => ["BEGIN", `DELETE FROM ${live} WHERE FALSE`],
+  rename: ({ site, stage, live }) => execute(site, `ALTER TABLE ${stage} RENAME TO ${live}`),
 };
+
+/** A table that is not there yet will have the stage's grants, so those stay. */
+async function hide({ site, live, stage, isShared }: Swap): Promise<void> {
+  if (isShared || site.checker || (await rowsOf(site, `SELECT 1 FROM ${listed("tables", live)}`)).length === 0) return;
+  const grants = await site.session.query(`SHOW GRANTS ON TABLE ${stage}`, { signal: site.signal, maxRows: Infinity });
+  const valueIn = (row: readonly unknown[], name: string): string =>
+    String(row[grants.columns.findIndex((one) => one.name === name)]);
+  for (const row of grants.rows) {
+    if (valueIn(row, "privilege") !== "SELECT" || valueIn(row, "granted_to") !== "ROLE") continue;
+    await execute(
+      site,
+      `REVOKE SELECT ON TABLE ${stage} FROM ROLE ${quoteIdentifier(valueIn(row, "grantee_name"), dialect)}`,
+    );
+  }
+}

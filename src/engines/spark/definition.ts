@@ -7,6 +7,8 @@ import { client } from "./client";
 import { invalidConnection } from "../../wire/settings";
 import { TLS_OPTIONS, tlsOptions } from "../../wire/tls";
 import { sslModeFor } from "./tls";
+import { formats } from "./formats";
+import { tables } from "./tables";
 
 export const spark: EngineDefinition = {
   title: "Spark SQL",
@@ -17,7 +19,8 @@ export const spark: EngineDefinition = {
   dialect: dialectNamed("spark"),
   checkSql,
   client,
-  rollsBack: [],
+  tables,
+  formats,
   defaultOptions: (settings) => ({ sslmode: sslModeFor(settings, settings.password) }),
   fromAirflow({ schema: named, extra, configured: { database, schema } }) {
     // Airflow has no catalog, so its one name is the last of the config's two, unless it repeats the first.

@@ -8,6 +8,7 @@ import { client } from "./client";
 import { csvDriver } from "./csv-driver";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
+import { tables } from "./tables";
 
 export const sqlite: EngineDefinition = {
   title: "SQLite",
@@ -19,7 +20,7 @@ export const sqlite: EngineDefinition = {
   client,
   swap,
   store: { inFile: async (file, access) => (await import("./runtime")).connectStore(file, access) },
-  rollsBack: ["dml", "ddl"],
+  tables,
   fromAirflow: ({ host, schema }) => ({ path: [host, schema].filter(Boolean).join("/"), host: undefined }),
   driver,
 };

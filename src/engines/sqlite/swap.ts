@@ -1,38 +1,34 @@
+import type { SwapEngine } from "../../backends/swap-engine";
 import { analyseScript } from "../../lineage/tables";
+import { dialectNamed } from "../../sql/dialect";
 import { parseTableName, quoteIdentifier } from "../../sql/names";
-import { execute, rowsOf, valuesOf } from "../../backends/site";
-import { literalsOf, unqualified, type Swap, type SwapEngine } from "../../backends/swap-engine";
+import { literalsOf, unqualified } from "../../writes/catalog-names";
+import { execute, rowsOf, valuesOf } from "../../writes/queries";
+import { rename } from "./tables";
 
-/** A column's type means no more than its affinity, and `CREATE TABLE AS` respells it. */
-const AFFINITY = `CASE WHEN type LIKE '%int%' THEN 'INTEGER'
-  WHEN type LIKE '%char%' OR type LIKE '%clob%' OR type LIKE '%text%' THEN 'TEXT'
-  WHEN type = '' OR type LIKE '%blob%' THEN 'BLOB'
-  WHEN type LIKE '%real%' OR type LIKE '%floa%' OR type LIKE '%doub%' THEN 'REAL' ELSE 'NUMERIC' END`;
-
-const nameOf = ({ dialect }: Swap, table: string): string => literalsOf(table, dialect)[0];
+const dialect = dialectNamed("sqlite");
 
 export const swap: SwapEngine = {
-  keepsStage: false,
-  columns: (swap, table) =>
-    valuesOf(swap.site, `SELECT lower(name) || ' ' || ${AFFINITY} FROM pragma_table_xinfo(${nameOf(swap, table)})`),
-  obstacles(swap) {
-    const name = `${nameOf(swap, swap.live)} COLLATE NOCASE`;
+  obstacles({ site, live }, script = "") {
+    const [literal] = literalsOf(live, dialect);
+    const name = `${literal} COLLATE NOCASE`;
     return valuesOf(
-      swap.site,
+      site,
       `SELECT 'no rows of its own' FROM pragma_table_list WHERE name = ${name} AND type <> 'table'
        UNION SELECT 'triggers' FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ${name}
        UNION SELECT 'foreign keys' FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
          WHERE t.type = 'table' AND (t.name = ${name} OR k."table" = ${name})
-       UNION SELECT 'generated columns' FROM pragma_table_xinfo(${nameOf(swap, swap.live)}) WHERE hidden > 0
+       UNION SELECT 'generated columns' FROM pragma_table_xinfo(${literal}) WHERE hidden > 0
        UNION SELECT 'an AUTOINCREMENT column' FROM sqlite_schema
-         WHERE name = ${name} AND sql REGEXP '(?i)\\bAUTOINCREMENT\\b'`,
+         WHERE name = ${name} AND sql REGEXP '(?i)\\bAUTOINCREMENT\\b'
+       UNION SELECT 'an index that the SQL names' FROM sqlite_schema
+         WHERE type = 'index' AND tbl_name = ${name} AND ${/\bindexed\s+by\b/i.test(script)}`,
     );
   },
-  async copy(swap, source) {
-    const { site, dialect, live, stage } = swap;
+  async copy({ site, live, stage }) {
     const definitions = await rowsOf(
       site,
-      `SELECT type, sql FROM sqlite_schema WHERE tbl_name = ${nameOf(swap, live)} COLLATE NOCASE AND sql IS NOT NULL
+      `SELECT type, sql FROM sqlite_schema WHERE tbl_name = ${literalsOf(live, dialect)[0]} COLLATE NOCASE AND sql IS NOT NULL
        ORDER BY type DESC`,
     );
     const stem = parseTableName(stage, dialect).parts.at(-1)!.text;
@@ -44,18 +40,8 @@ export const swap: SwapEngine = {
       const head = type === "table" ? "TABLE" : `${kind} ${quoteIdentifier(`${stem}_${index}`, dialect)} ON`;
       await execute(site, `CREATE ${head} ${unqualified(stage, dialect)} ${rest}`);
     }
-    await execute(site, `INSERT INTO ${stage} SELECT * FROM ${source}`);
+    await execute(site, `INSERT INTO ${stage} SELECT * FROM ${live}`);
   },
-  // Without the pragma, a rename fails while any view waits for the new name.
-  rename: ({ site, dialect }, from, to) =>
-    execute(site, "PRAGMA legacy_alter_table = ON", `ALTER TABLE ${from} RENAME TO ${unqualified(to, dialect)}`),
-  // OR ABORT overrules a constraint's own ON CONFLICT, which could drop audited rows without a word.
-  replace: ({ site, live, stage }) =>
-    execute(
-      site,
-      "BEGIN IMMEDIATE",
-      `DELETE FROM ${live}`,
-      `INSERT OR ABORT INTO ${live} SELECT * FROM ${stage}`,
-      "COMMIT",
-    ),
+  lock: () => ["BEGIN IMMEDIATE"],
+  rename: ({ site, stage, live }) => rename(site, stage, live),
 };

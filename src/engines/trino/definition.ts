@@ -7,6 +7,7 @@ import { client } from "./client";
 import { swap } from "./swap";
 import { invalidConnection } from "../../wire/settings";
 import { sslModeOf, TLS_OPTIONS, tlsOptions, type SslMode } from "../../wire/tls";
+import { tables } from "./tables";
 
 export const trino: EngineDefinition = {
   title: "Trino",
@@ -18,7 +19,7 @@ export const trino: EngineDefinition = {
   checkSql,
   client,
   swap,
-  rollsBack: [],
+  tables,
   defaultOptions: (settings) => ({ sslmode: defaultSslMode(settings) }),
   fromAirflow(connection) {
     const { protocol, verify = "true", jwt__token: token } = connection.extra;

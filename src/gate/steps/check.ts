@@ -1,3 +1,4 @@
+import type { Stage } from "../../model/backend";
 import type { CheckPlan, TablePlan } from "../../model/plan";
 import { messageOf } from "../../model/refusal";
 import type { Session } from "../../model/session";
@@ -14,12 +15,15 @@ import { maskedMessage } from "../masking";
 import type { Passage } from "../passage";
 import type { Ending } from "../task-log";
 import { withTimeout } from "../time";
+import { readyForChecks } from "../write/checked-table";
 
 type Outcome = Pick<CheckResult, "name" | "outcome">;
 
 export interface Checker {
   readonly session: Session;
   readonly signal: AbortSignal;
+  /** Where the data lies, for checks that belong to no attempt. */
+  readonly stage?: Stage;
 }
 
 /**
@@ -33,9 +37,13 @@ export async function check(
   checks = passage.plan.checks,
 ): Promise<Halt | undefined> {
   const { gate, plan } = passage;
-  if (plan.checkConnectionId === undefined || checks.length === 0) return checkOn(passage, checker, attempt, checks);
+  if (checks.length === 0) return undefined;
+  const stage = attempt?.phase === "staged" ? attempt.stage : checker.stage;
+  const run = async (session: Session): Promise<Halt | undefined> =>
+    checkOn(passage, { ...checker, session }, attempt, checks, await readyForChecks(passage, checker, session, stage));
+  if (plan.checkConnectionId === undefined) return run(checker.session);
   const session = await gate.connection(plan.checkConnectionId, "checks").acquire(checker.signal);
-  return checkOn(passage, { ...checker, session }, attempt, checks).finally(() => session.release());
+  return run(session).finally(() => session.release());
 }
 
 async function checkOn(
@@ -43,10 +51,9 @@ async function checkOn(
   checker: Checker,
   attempt: Attempt | undefined,
   checks: readonly CheckPlan[],
+  target: string,
 ): Promise<Halt | undefined> {
   const { plan, tasks } = passage;
-  const stage = attempt?.phase === "staged" ? attempt.stage : undefined;
-  const target = stage?.sqlName ?? stage?.target ?? plan.sqlName;
   const outcomes: Outcome[] = [];
   for (const planned of checks) {
     tasks.start(planned.taskId);

@@ -21,7 +21,7 @@ export function writeAccess(
   return {
     executionCtx,
     signal,
-    execute: (sql) => inTurn(() => session.execute(sql, { signal })),
+    execute: async (sql) => void (await inTurn(() => session.execute(sql, { signal }))),
     count: async (sql) =>
       (await inTurn(() => session.count(sql, { signal, readOnly: true, strict, maxRows: 0 }))).count,
     async query(sql) {

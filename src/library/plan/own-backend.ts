@@ -1,16 +1,16 @@
-import type { LiveTable } from "../../backends/live-table";
-import { redirect } from "../../backends/redirect";
 import { refusal } from "../../backends/site";
 import { stagingObjection } from "../../backends/staging-objections";
-import { sqlWrite } from "../../backends/write";
+import { sqlWrite, stepsIn } from "../../backends/write";
+import { liveTable } from "../../engines/live-table";
 import type { IsolatingBackend, Site } from "../../model/backend";
 import type { RunnableCheck } from "../../model/check";
 import type { ExecutionContext } from "../../model/context";
-import type { Operation, TablePlan, WritePlan } from "../../model/plan";
+import type { TablePlan, WritePlan } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
-import { liveTable } from "../../project/entries/backend-findings";
 import type { Project } from "../../project/project";
 import { parseTableName, tableKey } from "../../sql/names";
+import type { LiveTable } from "../../writes/live-table";
+import { stepsOf } from "../../writes/steps";
 import type { BaseBackend } from "../backends";
 import type { WriteAccess } from "../database";
 import { writeAccess } from "./access";
@@ -18,15 +18,25 @@ import { writeAccess } from "./access";
 /** Stages a write that was planned in place, under the rules of any backend that stages elsewhere. */
 export function withOwnBackend(write: WritePlan, backend: BaseBackend, plan: TablePlan, project: Project): WritePlan {
   const table = project.table(plan.table)!;
-  const live = liveTable(table, project.connectionSettings(plan.connectionId).type);
+  const live = liveTable(plan.naming, plan.sqlName);
   const refuse = (cause: string): never => {
     throw new Refusal("project", `${backend.constructor.name} cannot stage ${plan.table}: ${cause}. (cannot-run)`);
   };
   const blind = plan.checks.find(({ check }, index) => isBlind(check, table.checks[index]?.spec));
   if (blind) refuse(`the check "${blind.check.name}" has no {table}`);
+  const { operation, mode } = write;
+  if (operation.kind === "sql") {
+    const staged = sqlWrite({
+      table: live,
+      steps: stepsOf(operation.statements, live),
+      mode,
+      partition: plan.partition,
+    });
+    const objection = stagingObjection(staged, live, stepsIn(staged, live));
+    if (objection) refuse(objection.message);
+  }
   return {
     ...write,
-    operation: redirected(write.operation, plan.sqlName, live, refuse),
     isolation: { backend: isolating(backend, live, plan.context), publishTaskId: table.ids.publish },
   };
 }
@@ -34,23 +44,6 @@ export function withOwnBackend(write: WritePlan, backend: BaseBackend, plan: Tab
 /** Only a check with `expect` may do without `{table}`. */
 function isBlind(check: RunnableCheck, spec: object = {}): boolean {
   return "expect" in spec && check.sql("one") === check.sql("another");
-}
-
-function redirected(
-  operation: Operation,
-  sqlName: string,
-  live: LiveTable,
-  refuse: (cause: string) => never,
-): Operation {
-  if (operation.kind !== "sql") return operation;
-  const statements = operation.statements(sqlName);
-  const texts = statements.map(({ sql }) => sql);
-  const objection = stagingObjection(sqlWrite(texts, live), live);
-  if (objection) refuse(objection.message);
-  return {
-    kind: "sql",
-    statements: (target) => (target === sqlName ? statements : redirect(statements, live, target)),
-  };
 }
 
 function isolating(backend: BaseBackend, live: LiveTable, context: ExecutionContext): IsolatingBackend {

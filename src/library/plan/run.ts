@@ -1,7 +1,8 @@
 import { runOnProject } from "../../gate/project-run";
 import type { Mode } from "../../gate/routes";
+import type { ExecutionContext } from "../../model/context";
 import type { TableResult } from "../../model/event";
-import type { TablePlan } from "../../model/plan";
+import type { CheckPlan, TablePlan, WritePlan } from "../../model/plan";
 import { isRange } from "../../model/range";
 import { Refusal } from "../../model/refusal";
 import type { TracedText } from "../../model/secrets";
@@ -69,15 +70,23 @@ function withOwnCode(plan: TablePlan, options: TaskGroupOptions, project: Projec
   }
   if (write && operator)
     write = withStrategy(write, operator, strategies, { project, plan, pairs: plan.runContexts[0]!, texts });
-  const checks = plan.checks.map((planned, index) => {
-    const check = options.checks![index];
-    return {
-      taskId: planned.taskId,
-      check: check instanceof BaseCheck ? ownCheck(check, plan.context) : planned.check,
-    };
-  });
+  const withOwnChecks = (checks: readonly CheckPlan[], context: ExecutionContext): CheckPlan[] =>
+    checks.map(({ taskId, check: planned }, index) => {
+      const check = options.checks![index];
+      return { taskId, check: check instanceof BaseCheck ? ownCheck(check, context) : planned };
+    });
+  const checksIn: WritePlan["checksIn"] = (context) => {
+    const checks = plan.write?.checksIn(context);
+    return checks && withOwnChecks(checks, context);
+  };
   const fingerprints = fingerprintsFor(plan, options, project, mode);
-  return { ...plan, write, checks, fingerprints, masks: plan.masks.including(texts) };
+  return {
+    ...plan,
+    write: write && { ...write, checksIn },
+    checks: withOwnChecks(plan.checks, plan.context),
+    fingerprints,
+    masks: plan.masks.including(texts),
+  };
 }
 
 /** G13. A function has no text to take one of, and a task that stands alone knows only some of its table's checks. */

@@ -1,48 +1,78 @@
-import type { LiveTable } from "../../backends/live-table";
 import { backendObjection } from "../../backends/schema";
 import { commandWrite, sqlWrite } from "../../backends/write";
 import { finding, type Finding } from "../../config/finding";
-import { writeEngine } from "../../engines/registry";
 import type { Engine } from "../../model/connection";
-import { parseTableName } from "../../sql/names";
+import type { PlannedStatement } from "../../model/plan";
+import type { Place } from "../../model/text";
+import { splitStatements } from "../../sql/split";
+import type { Objection } from "../../writes/objection";
+import { scriptObjection } from "../../writes/shape";
+import { scriptOf } from "../plan/written-table";
 import type { ProjectTable } from "../table";
 import type { Analysed } from "./scripts";
 
-export function liveTable({ sqlName, key, naming: { dialect, defaults } }: ProjectTable, engine: Engine): LiveTable {
-  return { engine: writeEngine(engine), dialect, defaults, name: parseTableName(sqlName, dialect), key };
-}
-
-/** What the table's backend must refuse, as far as can be told before the templates have a run's values. */
+/** What the table's write mode or backend must refuse, as far as can be told before the templates have a run's values. */
 export function backendFindings(
   table: ProjectTable,
   scripts: readonly Analysed[],
   engine: Engine | undefined,
 ): Finding[] {
-  const { backend, command } = table.settings;
-  if (backend.type === "passthrough" || engine === undefined) return [];
-  const live = liveTable(table, engine);
-  const judged = command || !isFinal(table, scripts) ? [] : scripts;
-  const write = command
-    ? commandWrite(command)
-    : sqlWrite(judged.length > 0 ? judged.map(({ lineage }) => lineage.sketch.text) : [plainestWrite(table)], live);
-  const objection = backendObjection(backend, write, live);
-  if (!objection) return [];
-  const { at, message } = objection;
-  const script = at && judged[at.script];
-  const place = script ? script.source.place(script.lineage.sketch.locateInSource(at.span)) : table.placeOf("backend");
-  return [finding("cannot-run", place, message)];
+  const { backend, command, partition } = table.settings;
+  const isStaged = backend.type !== "passthrough";
+  if (engine === undefined || (!isStaged && !mayBeRefused(table, scripts))) return [];
+  const judged = isFinal(table, scripts) ? scripts : [];
+  const statements = judged.length > 0 ? judged.flatMap(statementsOf) : [plainestWrite(table)];
+  const script = scriptOf(table, engine, statements, partition);
+
+  const found = (objection: Objection | undefined, key: string): Finding[] =>
+    objection
+      ? [
+          finding(
+            "cannot-run",
+            placeOf(objection, judged) ?? table.placeOf(key),
+            objection.message.replace(/\.?$/, "."),
+          ),
+        ]
+      : [];
+  const own = found(scriptObjection(script), "write");
+  if (own.length > 0 || !isStaged) return own;
+  return found(backendObjection(backend, command ? commandWrite(command) : sqlWrite(script), script.table), "backend");
+}
+
+/** Most scripts need no second reading: they are a mode's one SELECT, or have no mode and no ROLLBACK. */
+function mayBeRefused({ settings: { writeMode } }: ProjectTable, scripts: readonly Analysed[]): boolean {
+  const isOneQuery =
+    scripts.length === 1 && scripts[0]!.lineage.script.statements.length === 1 && !scripts[0]!.lineage.canWrite;
+  const controls = scripts.flatMap(({ lineage }) => lineage.transactionControl);
+  return (writeMode !== undefined && writeMode !== "opaque" && !isOneQuery) || controls.length > 0;
 }
 
 /** Whether the engine will get these statements, whatever values their templates take. */
-function isFinal({ settings: { writeMode }, lineage, key }: ProjectTable, scripts: readonly Analysed[]): boolean {
-  const isWrapped =
-    writeMode !== undefined && writeMode !== "opaque" && !lineage.sinks.some((sink) => sink.key === key);
+function isFinal({ lineage }: ProjectTable, scripts: readonly Analysed[]): boolean {
   const isWhole = ({ lineage: { unresolved, sketch } }: Analysed): boolean =>
     unresolved.length === 0 && sketch.alternatives.length === 0 && !sketch.failure;
-  return lineage.parsed && !isWrapped && scripts.every(isWhole);
+  return lineage.parsed && scripts.every(isWhole);
+}
+
+/** Here a position's `line` is the index of the script, and its `column` the offset in that script's SQL. */
+function statementsOf({ lineage: { sketch, script } }: Analysed, index: number): PlannedStatement[] {
+  return splitStatements(sketch.text, script.dialect).map(({ text, span }) => ({
+    sql: text,
+    locate: (offset) => ({ file: "", line: index, column: span.start + offset }),
+  }));
+}
+
+function placeOf({ at }: Objection, scripts: readonly Analysed[]): Place | undefined {
+  const [start, end] = [at?.span.start, at?.span.end].map((offset) => at?.step.statement.locate(offset!));
+  if (!start || !end) return undefined;
+  const { source, lineage } = scripts[start.line]!;
+  return source.place(
+    lineage.sketch.locateInSource({ start: start.column, end: Math.max(end.column, start.column + 1) }),
+  );
 }
 
 /** Stands in for SQL that is not final: a backend that refuses even this will refuse that too. */
-function plainestWrite({ sqlName, settings }: ProjectTable): string {
-  return settings.writeMode === "replace" ? `CREATE TABLE ${sqlName} AS SELECT 1` : `INSERT INTO ${sqlName} SELECT 1`;
+function plainestWrite({ sqlName, settings: { writeMode } }: ProjectTable): PlannedStatement {
+  const isBare = writeMode !== undefined && writeMode !== "opaque";
+  return { sql: isBare ? "SELECT 1" : `INSERT INTO ${sqlName} SELECT 1`, locate: () => undefined };
 }

@@ -1,7 +1,7 @@
 import { hiddenStage } from "../../backends/schema";
 import { unknownConnection } from "../../config/connections";
 import { finding, type Finding } from "../../config/finding";
-import { writeEngine } from "../../engines/registry";
+import { backendEngine } from "../../engines/registry";
 import type { Scope } from "../scope";
 import type { Declaration } from "./declaration";
 
@@ -20,7 +20,7 @@ export function checkEngineFindings({ keys, settings, placeOf, isSpoiled }: Decl
   const checker = scope.outline(id);
   if (!checker) return [finding("unknown-connection", place(), unknownConnection(id, scope.config))];
   const cause =
-    checker.type && hiddenStage(backend, scope.outline(settings.connectionId)?.type, writeEngine(checker.type));
+    checker.type && hiddenStage(backend, scope.outline(settings.connectionId)?.type, backendEngine(checker.type));
   if (!cause) return [];
   const message = `Checks through "${id}" cannot see what the ${backend.type} backend stages: ${cause}.`;
   return [finding("cannot-run", place(), `${message} Leave "engine_conn_id" out, or use another backend.`)];

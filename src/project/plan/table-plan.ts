@@ -12,6 +12,7 @@ import { dataFileOf, rendererFor, type Renderer } from "./rendering";
 import { placed } from "./selection";
 import { sharingFile } from "./shared-file";
 import { planWrite } from "./write-plan";
+import { namingOf, planTimeZone, writtenTable } from "./written-table";
 
 /** What only the run as a whole can tell about one of its tables. */
 export interface Placement extends Pick<TablePlan, "context" | "sensors" | "after" | "runContexts"> {
@@ -47,12 +48,12 @@ export function planTable(
   const setting = { project, table, context, pairs, engine, checkEngine, file, render, partition };
   return {
     ...placement,
-    table: table.name,
-    lockName: table.key,
+    ...writtenTable(project, table, pairs, { context, replacesWhole: table.replacesWhole }),
+    naming: namingOf(table, engine),
+    timeZoneSettings: planTimeZone(setting),
     sqlName: file === undefined ? table.sqlName : csvTable(file),
     partition,
     allowsEmpty: settings.allowsEmpty,
-    replacesWhole: table.replacesWhole,
     sharesFile: sharingFile(setting),
     connectionId: settings.connectionId,
     checkConnectionId: settings.checkConnectionId,

@@ -1,31 +1,48 @@
-import type { LiveTable } from "../../backends/live-table";
-import { redirect } from "../../backends/redirect";
-import { backendObjection, createBackend, opensTransaction, stagesElsewhere } from "../../backends/schema";
+import { backendObjection, createBackend } from "../../backends/schema";
 import { commandWrite, sqlWrite, type Write } from "../../backends/write";
+import { liveTable } from "../../engines/live-table";
+import type { ExecutionContext } from "../../model/context";
 import { csvTable } from "../../model/csv";
-import type { Operation, WritePlan } from "../../model/plan";
+import type { CheckPlan, Operation, WritePlan, WrittenTable } from "../../model/plan";
 import { Refusal } from "../../model/refusal";
-import { liveTable } from "../entries/backend-findings";
+import type { Objection } from "../../writes/objection";
+import { scriptObjection } from "../../writes/shape";
 import type { Links } from "../table";
+import { planCheck } from "./check-plan";
 import { commandLine } from "./command-line";
+import { contextFor, rendererFor } from "./rendering";
 import { placed } from "./selection";
 import type { Setting } from "./setting";
-import { userStatements, withWriteMode } from "./statements";
+import { unlessUnrenderable, userStatements } from "./statements";
+import { namingOf, pairsFor, scriptOf, writtenTable } from "./written-table";
 
 /** Undefined when something else loads the table. */
 export function planWrite(setting: Setting, { otherWrites }: Links): WritePlan | undefined {
-  const { project, table, context } = setting;
+  const { project, table, context, pairs, render } = setting;
+  const { writeMode, allowsStrayRows, command } = table.settings;
   const operation = operationOf(setting);
-  // The script is trusted to stay within its own context in every table that it writes.
-  const otherTables = otherWrites.map(({ table, replacesWhole }) => {
-    return { table, context, replacesWhole, lockName: project.table(table)!.key };
-  });
-  return operation && { taskId: table.ids.write, operation, otherTables, isolation: isolationOf(setting, operation) };
+  if (!operation) return undefined;
+  const mode = writeMode === "opaque" ? undefined : writeMode;
+  const isKnown = command && table.scripts.length > 0;
+  return {
+    taskId: table.ids.write,
+    operation,
+    mode,
+    appends: mode === "append",
+    allowsStrayRows,
+    position: project.position(table.placeOf(mode ? "write" : "partition")),
+    commandScript: isKnown ? () => unlessUnrenderable(() => userStatements(project, table, render)) ?? [] : undefined,
+    tableNamed: (name) => tableNamed(setting, name),
+    checksIn: (other) => checksIn(setting, other),
+    otherTables: otherWrites.map(({ table, replacesWhole }) =>
+      writtenTable(project, project.table(table)!, pairs, { context, replacesWhole }),
+    ),
+    isolation: isolationOf(setting, operation),
+  };
 }
 
-function operationOf(setting: Setting): Operation | undefined {
-  const { project, table, render, file } = setting;
-  const { command, backend } = table.settings;
+function operationOf({ project, table, render, file }: Setting): Operation | undefined {
+  const { command } = table.settings;
   if (command) {
     const argv = commandLine(command, render, (index) => table.placeOf("command", index));
     const spelt = (target: string): string => (file !== undefined && target === csvTable(file) ? file : target);
@@ -33,39 +50,51 @@ function operationOf(setting: Setting): Operation | undefined {
   }
   if (table.scripts.length === 0) return undefined;
 
-  const written = userStatements(project, table, render);
-  if (written.length === 0) {
-    throw new Refusal("project", placed(project, table.placeOf(), `The SQL of ${table.name} has no statement to run.`));
-  }
-  const statements = withWriteMode(written, setting, opensTransaction(backend));
-  const isRedirected = (target: string): boolean => stagesElsewhere(backend) && target !== table.sqlName;
-  return {
-    kind: "sql",
-    statements: (target) =>
-      isRedirected(target) ? redirect(statements, liveTable(table, setting.engine), target) : statements,
-  };
+  const statements = userStatements(project, table, render);
+  if (statements.length > 0) return { kind: "sql", statements };
+  throw new Refusal("project", placed(project, table.placeOf(), `The SQL of ${table.name} has no statement to run.`));
 }
 
+/** `check` has judged the SQL already, but this is the text that will run. */
 function isolationOf(setting: Setting, operation: Operation): WritePlan["isolation"] {
-  const { project, table } = setting;
-  const spec = table.settings.backend;
+  const { project, table, engine, partition } = setting;
+  const { backend: spec, writeMode } = table.settings;
+  const refuse = ({ message, at }: Objection, key: string): never => {
+    const { file, line, column } = at?.step.statement.locate(at.span.start) ?? project.position(table.placeOf(key));
+    throw new Refusal("project", `${file}:${line}:${column}: ${message.replace(/\.?$/, ".")} (cannot-run)`);
+  };
+
+  let write: Write = { kind: "function", isRedirected: true };
+  if (operation.kind === "command") write = commandWrite(operation.argv("{table}"));
+  if (operation.kind === "sql" && (writeMode || spec.type !== "passthrough" || operation.statements.length > 1)) {
+    const script = scriptOf(table, engine, operation.statements, partition);
+    const objection = scriptObjection(script);
+    if (objection) refuse(objection, "write");
+    if (spec.type !== "passthrough") write = sqlWrite(script);
+  }
   if (spec.type === "passthrough") return undefined;
 
-  // `check` has judged the SQL already, but this is the text that will run.
-  const live = liveTable(table, setting.engine);
-  const write = writeOf(operation, table.sqlName, live);
+  const live = liveTable(namingOf(table, engine), table.sqlName);
   const objection = backendObjection(spec, write, live);
-  if (objection)
-    throw new Refusal("project", placed(project, table.placeOf("backend"), `${objection.message} (cannot-run)`));
+  if (objection) refuse(objection, "backend");
   const backend = createBackend(spec.type === "csv" ? { ...spec, path: setting.file! } : spec, write, live);
   return backend && { backend, publishTaskId: table.ids.publish };
 }
 
-function writeOf(operation: Operation, sqlName: string, live: LiveTable): Write {
-  if (operation.kind === "function" || operation.kind === "strategy") return { kind: "function", isRedirected: true };
-  if (operation.kind === "command") return commandWrite(operation.argv("{table}"));
-  return sqlWrite(
-    operation.statements(sqlName).map(({ sql }) => sql),
-    live,
-  );
+function tableNamed({ project, table, pairs }: Setting, name: string): WrittenTable | undefined {
+  const found = project.table(name);
+  if (!found || found.settings.dataFile || found.naming.dialect.name !== table.naming.dialect.name) return undefined;
+  const context = unlessUnrenderable(() => contextFor(project, found, pairs));
+  return writtenTable(project, found, pairs, { context: context ?? {}, replacesWhole: false });
+}
+
+function checksIn(setting: Setting, context: ExecutionContext): CheckPlan[] | undefined {
+  const { project, table } = setting;
+  const pairs = pairsFor(project, table, setting.pairs, context);
+  if (!pairs) return undefined;
+  const render = rendererFor(project, table, pairs);
+  return unlessUnrenderable(() => {
+    const partition = render.value(table.settings.partition!, table.placeOf("partition"));
+    return table.checks.map((check) => planCheck({ ...setting, context, pairs, render, partition }, check));
+  });
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { describeOperation } from "../../../src/gate/operation";
+import { describeWrite } from "../../../src/gate/dry-run";
 import { planRun } from "../../../src/project/plan/run-plan";
 import { loadProject } from "../../../src/workspace/load";
 import { scratch } from "../../support/scratch";
@@ -30,12 +30,13 @@ function projectOf(entry, more = {}) {
 }
 
 function shown(entry, more = {}) {
-  const { write, checks, masks, sqlName } = planRun(projectOf(entry, more), {
+  const plan = planRun(projectOf(entry, more), {
     context: { n: "7" },
     pairsFrom: "program",
   }).stages[0][0];
+  const { write, checks, masks, sqlName } = plan;
   return [
-    ...(write ? [masks.sql(describeOperation(write.operation, sqlName), write.taskId)] : []),
+    ...(write ? [masks.sql(describeWrite(write.operation, plan), write.taskId)] : []),
     ...checks.map(({ check, taskId }) => masks.sql(check.sql(sqlName), taskId)),
   ];
 }

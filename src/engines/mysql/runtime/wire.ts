@@ -1,8 +1,8 @@
 import net from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import type { QueryError, SslOptions } from "mysql2";
-import { LoginRefused, type Statement } from "../../../model/driver";
-import { EngineError, type Rows } from "../../../model/session";
+import { LoginRefused, type Answer, type Statement } from "../../../model/driver";
+import { EngineError } from "../../../model/session";
 import { endsWithin, unlessAborted } from "../../../wire/abort";
 import { query, type Outcome } from "./query";
 import { heedingWarnings } from "./warnings";
@@ -21,7 +21,7 @@ export interface Target {
 export interface Wire {
   readonly threadId: number;
   readonly isAlive: () => boolean;
-  readonly send: (statement: Statement) => Promise<Rows>;
+  readonly send: (statement: Statement) => Promise<Answer>;
   readonly inTransaction: () => Promise<boolean>;
   /** Logs in again on the same socket. Unlike the protocol's reset, that also forgets a USE. */
   readonly renew: () => Promise<void>;
@@ -81,7 +81,10 @@ export async function openWire({ host, port, socketPath, ssl, ...login }: Target
   return {
     threadId: connection.threadId,
     isAlive: () => !ended.signal.aborted,
-    send: async (statement) => (await send(statement)).rows,
+    async send(statement) {
+      const { rows, rowCount } = await send(statement);
+      return statement.maxRows === undefined && rowCount >= 0 ? { ...rows, changed: rowCount } : rows;
+    },
     inTransaction: async () => ((await exchange({ sql: "DO 0" })).status & IN_TRANSACTION) !== 0,
     async renew() {
       await call((done) => connection.changeUser({ ...login, charset: CHARSET }, done));

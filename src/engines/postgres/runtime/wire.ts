@@ -1,6 +1,6 @@
 import type { Client, Connection, DatabaseError, FieldDef, Submittable } from "pg";
-import type { Statement } from "../../../model/driver";
-import { EngineError, type Column, type Rows } from "../../../model/session";
+import type { Answer, Statement } from "../../../model/driver";
+import { EngineError, type Column } from "../../../model/session";
 import { endsWithin } from "../../../wire/abort";
 import { offsetOfCharacter } from "../../../wire/position";
 import { collectRows, floatValue, integerValue, textValue, typedColumn, typeTable } from "../../../wire/values";
@@ -13,7 +13,7 @@ export interface Wire {
   readonly isAlive: () => boolean;
   /** Idle, in a transaction, or in one that has failed. */
   readonly status: () => "I" | "T" | "E";
-  readonly send: (statement: Statement) => Promise<Rows>;
+  readonly send: (statement: Statement) => Promise<Answer>;
   readonly cancel: () => Promise<void>;
   readonly close: () => Promise<void>;
 }
@@ -90,11 +90,16 @@ export async function openWire(target: Target, signal: AbortSignal): Promise<Wir
 }
 
 /** pg's own query holds every row, or pages through all of them. This one takes a single round trip and stops early. */
-function exchange(statement: Statement, resolve: (rows: Rows) => void, reject: (error: Error) => void): Submittable {
+function exchange(
+  statement: Statement,
+  resolve: (answer: Answer) => void,
+  reject: (error: Error) => void,
+): Submittable {
   const { sql, maxRows, readOnly } = statement;
   const collector = collectRows(maxRows);
   const ignore = (): void => undefined;
   let fields: readonly FieldDef[] | undefined;
+  let changed: number | undefined;
   const handlers = {
     submit: (connection: Connection) => (maxRows === undefined ? connection.query(sql) : fetch(connection, maxRows)),
     handleRowDescription: (message: { fields: FieldDef[] }) => (fields = message.fields),
@@ -106,9 +111,12 @@ function exchange(statement: Statement, resolve: (rows: Rows) => void, reject: (
       connection.sendCopyFail("COPY FROM STDIN needs psql, so run this script as a command");
       if (maxRows !== undefined) connection.sync();
     },
-    handleReadyForQuery: () => resolve(collector.finish(fields?.map(columnOf) ?? [])),
+    handleReadyForQuery: () =>
+      resolve({ ...collector.finish(fields?.map(columnOf) ?? []), ...(maxRows === undefined && { changed }) }),
     handleError: reject,
-    handleCommandComplete: ignore,
+    handleCommandComplete({ text }: { text: string }) {
+      changed = / \d+$/.test(text) ? Number(text.split(" ").at(-1)) : undefined;
+    },
     handlePortalSuspended: ignore,
     handleEmptyQuery: ignore,
     handleCopyData: ignore,

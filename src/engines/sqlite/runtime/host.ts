@@ -3,13 +3,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
+import type { Answer } from "../../../model/driver";
 import { messageOf } from "../../../model/refusal";
-import type { Rows } from "../../../model/session";
+import { NO_ROWS } from "../../../wire/values";
 import { asNumber } from "./as-number";
 import { fileReader, type FileReader } from "./csv/tables";
 import { errorOffset } from "./error-offset";
 import type { Reply, Request, Subject } from "./protocol";
 import { regexpFunction } from "./regexp";
+import { rowHash } from "./row-hash";
 import { readRows } from "./rows";
 
 const BUSY_TIMEOUT_MS = 15_000;
@@ -26,8 +28,9 @@ function serve(subject: Subject): void {
   let readFiles: FileReader | undefined;
   let database: Sqlite.Database | undefined;
   let lock: Sqlite.Database | undefined;
+  let mayBeUnflushed = false;
 
-  async function answer(request: Request): Promise<Rows | undefined> {
+  async function answer(request: Request): Promise<Answer | undefined> {
     if (request.type === "run") {
       const { sql, maxRows, readOnly } = request;
       if (subject.kind === "csv" && maxRows !== undefined) {
@@ -37,7 +40,9 @@ function serve(subject: Subject): void {
         return readRows(openDatabase(":memory:"), sql, maxRows ?? 0, true);
       database ??= openDatabase(file);
       if (maxRows !== undefined) return readRows(database, sql, maxRows, readOnly);
+      mayBeUnflushed ||= /\bsynchronous\b/i.test(sql);
       database.exec(sql);
+      return { ...NO_ROWS, changed: database.prepare<[], number>("SELECT changes()").pluck().get() };
     }
     if (request.type === "open" && subject.kind === "database") verify(file);
     if (request.type === "lock") lock ??= takeLock(subject);
@@ -45,6 +50,8 @@ function serve(subject: Subject): void {
       // Closing forgets every pragma, attachment and temporary table, and notices a file that was replaced.
       database?.close();
       database = readFiles = undefined;
+      if (mayBeUnflushed) [file, `${file}-wal`].filter((path) => fs.existsSync(path)).forEach(flush);
+      mayBeUnflushed = false;
     }
     if (request.type === "recycle") {
       lock?.close();
@@ -78,7 +85,14 @@ function openDatabase(file: string): Sqlite.Database {
   database.pragma("fullfsync = ON");
   database.function("regexp", { deterministic: true, safeIntegers: true }, regexpFunction());
   database.function("as_number", { deterministic: true, safeIntegers: true }, asNumber);
+  database.function("tollkeeper_hash", { deterministic: true, safeIntegers: true, varargs: true }, rowHash);
   return database;
+}
+
+function flush(file: string): void {
+  const descriptor = fs.openSync(file, "r+");
+  fs.fsyncSync(descriptor);
+  fs.closeSync(descriptor);
 }
 
 /** Fails on a file that is no database, without waiting for a writer. Only a write creates the file. */

@@ -3,27 +3,20 @@ import type { PlannedStatement } from "../model/plan";
 import type { Span } from "../model/text";
 import { parseTableName, sqlName, tableKey } from "../sql/names";
 import { isLive, type LiveTable } from "./live-table";
-import { sqlWrite, type Script } from "./write";
+import type { Step } from "./steps";
 
 interface Replacement {
   readonly span: Span;
   readonly text: string;
 }
 
-/** The strategy for SQL: copies of the statements in which only the names that mean the live table mean `target`. */
+/** A copy of the statement in which the names that mean the live table, and only those, mean `target`. */
 export function redirect(
-  statements: readonly PlannedStatement[],
+  { statement, lineage }: Step,
   table: LiveTable,
   target: string,
-): PlannedStatement[] {
-  const { scripts } = sqlWrite(
-    statements.map(({ sql }) => sql),
-    table,
-  );
-  return statements.map((statement, index) => replaced(statement, replacementsIn(scripts[index]!, table, target)));
-}
-
-function replacementsIn({ lineage }: Script, table: LiveTable, target: string): Replacement[] {
+  which: "all" | "writes" = "all",
+): PlannedStatement {
   const { dialect } = table;
   const { parts } = parseTableName(target, dialect);
   const bare = sqlName({ parts: parts.slice(-1) }, dialect);
@@ -34,10 +27,12 @@ function replacementsIn({ lineage }: Script, table: LiveTable, target: string): 
   const staysBare = live.filter(({ name, key }) => isBeside && name.parts.length === 1 && key === table.key);
   const bareStarts = new Set(staysBare.map(({ span }) => span.start));
 
-  return [...new Set(live.map(({ key }) => key))]
+  const replacements = [...new Set(live.map(({ key }) => key))]
     .flatMap((key) => tableReferences(lineage.script, key))
+    .filter(({ role }) => which === "all" || role === "write")
     .map(({ span, role }) => ({ span, text: role === "qualifier" || bareStarts.has(span.start) ? bare : target }))
     .sort((one, other) => one.span.start - other.span.start);
+  return replaced(statement, replacements);
 }
 
 function replaced(statement: PlannedStatement, replacements: readonly Replacement[]): PlannedStatement {

@@ -1,0 +1,84 @@
+import { EngineError } from "../../model/session";
+import { quoteString } from "../../sql/names";
+import { execute, rowsOf, valuesOf, type Queries } from "../../writes/queries";
+import type { Cascade, Removal, TableColumn, TableFacts, TableSql } from "../../writes/table-sql";
+import { dialect, picking, rowHash } from "./catalog";
+import { rebuild } from "./rebuild";
+
+const PLAIN_DML = /^[(\s]*(insert|update|delete|replace|select|with)\b|^set\s+@\w+\s*:?=[^,]*$/i;
+/** Nearly everything else commits. */
+const STAYS_INSIDE =
+  /^(use|do|show|savepoint|release|values|table|(create|drop)\s+(or\s+replace\s+)?temporary)\b|^set\b(?![^]*\b(autocommit|transaction|password)\b)/i;
+const RUNS_CODE = /^(call|execute|begin|if|case|while|repeat|loop|for)\b|^\w+\s*:/i;
+
+export const tables: TableSql = {
+  temporariesHideTables: true,
+  inspect,
+  viewSql: async (site, table) =>
+    (await valuesOf(site, `SELECT view_definition FROM information_schema.views WHERE ${picking(table)}`))[0],
+  digest: (columns) => `SUM(CAST(CONV(LEFT(${rowHash(columns)}, 15), 16, 10) AS UNSIGNED))`,
+  cascades,
+  setsTimeZone: /^set\b[^]*\btime_zone\s*:?=/i,
+  readsLastResult: /\b(row_count|found_rows)\s*\(|^(show\s+(warnings|errors)|get\s+diagnostics)\b/i,
+  transactions: {
+    begin: "BEGIN",
+    holdsDdl: false,
+    hasSavepoints: true,
+    misfit: (sql) =>
+      PLAIN_DML.test(sql) || STAYS_INSIDE.test(sql) ? undefined : RUNS_CODE.test(sql) ? "may-commit" : "outside",
+    // A setting or a temporary table would outlast the write, and mislead the checks.
+    objection: (sql) =>
+      PLAIN_DML.test(sql) ? undefined : "on MySQL anything but plain DML can commit before the checks",
+  },
+  flush,
+  rebuild,
+};
+
+async function inspect(site: Queries, table: string): Promise<TableFacts | undefined> {
+  const rows = await rowsOf(
+    site,
+    `SELECT column_name, column_type, CASE WHEN UPPER(extra) REGEXP '(VIRTUAL|STORED|PERSISTENT) GENERATED' THEN 'computed'
+         WHEN UPPER(extra) LIKE '%AUTO_INCREMENT%' THEN 'counter'
+         WHEN column_default <> 'NULL' OR UPPER(extra) LIKE '%INVISIBLE%' THEN 'default' END,
+       (SELECT COALESCE(engine, 'a view') FROM information_schema.tables WHERE ${picking(table)} LIMIT 1)
+     FROM information_schema.columns WHERE ${picking(table)} ORDER BY ordinal_position`,
+  );
+  if (rows.length === 0) return undefined;
+  const columns = rows.map(
+    ([name, type, filledBy]) => ({ name, type, filledBy: filledBy ?? undefined }) as TableColumn,
+  );
+  const storage = String(rows[0]![3]);
+  const isView = storage === "a view";
+  return { columns, isView, storage, rollsBack: isView || /^(innodb|rocksdb|ndb)/i.test(storage) };
+}
+
+async function cascades(site: Queries, changes: readonly Removal[]): Promise<Cascade[]> {
+  const found: Cascade[] = [];
+  for (const [cause, { schema, name, how }] of changes.entries()) {
+    if (how === "parts" || how === "drop-object") continue;
+    const rule = how === "update" ? "update_rule" : "delete_rule";
+    const parent = (schemaColumn: string): string =>
+      `${schemaColumn} = ${quoteString(schema, dialect)} AND referenced_table_name = ${quoteString(name, dialect)}`;
+    const children = await rowsOf(
+      site,
+      `SELECT constraint_schema, table_name, ${rule} FROM information_schema.referential_constraints
+       WHERE ${parent("unique_constraint_schema")} AND ${rule} NOT IN ('RESTRICT', 'NO ACTION')`,
+    );
+    const keys = `SELECT referenced_column_name FROM information_schema.key_column_usage WHERE ${parent("referenced_table_schema")}`;
+    const keyColumns = how === "update" && children.length > 0 ? await valuesOf(site, keys) : undefined;
+    for (const [childSchema, child, action] of children) {
+      const follows = how !== "update" && action === "CASCADE" ? "delete" : "update";
+      found.push({ schema: String(childSchema), name: String(child), how: follows, cause, keyColumns });
+    }
+  }
+  return found;
+}
+
+/** A server that does not flush at each commit does so on a timer, which a user who may not flush has to wait for. */
+async function flush(site: Queries): Promise<void> {
+  if ((await valuesOf(site, "SELECT @@innodb_flush_log_at_trx_commit % 2"))[0] === "1") return;
+  await execute(site, "FLUSH LOCAL ENGINE LOGS").catch((error: unknown) => {
+    if (!(error instanceof EngineError)) throw error;
+    return execute(site, "DO SLEEP(@@innodb_flush_log_at_timeout + 0.2)");
+  });
+}

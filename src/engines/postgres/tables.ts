@@ -1,0 +1,76 @@
+import { EngineError } from "../../model/session";
+import { execute, rowsOf, valuesOf, type Queries } from "../../writes/queries";
+import type { TableColumn, TableFacts, TableSql } from "../../writes/table-sql";
+import { cascades } from "./cascades";
+import { literal, oidOf } from "./catalog";
+import { rebuild } from "./rebuild";
+
+const OUTSIDE =
+  /^(vacuum|discard\s+all|alter\s+system|(create|drop)\s+(database|tablespace|subscription)|reindex\s+(database|system|schema)|cluster\s*$|(commit|rollback)\s+prepared|(create\s+(unique\s+)?index|drop\s+index|reindex\s+\w+)\s+concurrently)\b|^alter\s+table\b[^]*\bconcurrently\s*$/i;
+/** A new value of an enum cannot be used before it is committed. */
+const MAY_COMMIT = /^call\b|^do\b[^]*\b(commit|rollback|call)\b|^alter\s+type\b[^]*\badd\s+value\b/i;
+
+export const tables: TableSql = {
+  async lookUp(site, name) {
+    const rows = await rowsOf(
+      site,
+      `SELECT pg_catalog.current_database(), NULL::boolean, 0::bigint
+       UNION ALL SELECT schema, true, place FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) WITH ORDINALITY path (schema, place)
+       UNION ALL SELECT n.nspname, false, 1 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+         WHERE c.relname = ${literal(name)}::name AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+       ORDER BY 3`,
+    );
+    const those = (kind: boolean | null): string[] =>
+      rows.filter((row) => row[1] === kind).map(([text]) => String(text));
+    return { database: those(null)[0], schemas: those(true), holders: those(false) };
+  },
+  inspect,
+  async viewSql(site, table) {
+    const view = `pg_catalog.pg_class WHERE oid = ${oidOf(table)} AND relkind = 'v'`;
+    return (await valuesOf(site, `SELECT pg_catalog.pg_get_viewdef(oid) FROM ${view}`))[0];
+  },
+  digest: (columns) => `pg_catalog.sum(pg_catalog.hashtextextended(ROW(${columns.join(", ")})::text, 0))`,
+  cascades,
+  setsTimeZone:
+    /^(re)?set\s+(session\s+|local\s+)?(time\s+zone|"?timezone|"?datestyle)\b|^select\s+(pg_catalog\.)?set_config\s*\(\s*'(timezone|datestyle)'/i,
+  forSession: (sql) => sql.replace(/^set\s+local\b/i, "SET").replace(/,\s*true\s*\)\s*$/i, ", false)"),
+  transactions: {
+    begin: "BEGIN",
+    holdsDdl: true,
+    hasSavepoints: true,
+    beforeCommit: "SET CONSTRAINTS ALL IMMEDIATE",
+    misfit: (sql) => (OUTSIDE.test(sql) ? "outside" : MAY_COMMIT.test(sql) ? "may-commit" : undefined),
+  },
+  flush,
+  rebuild,
+};
+
+async function inspect(site: Queries, table: string): Promise<TableFacts | undefined> {
+  const rows = await rowsOf(
+    site,
+    `SELECT c.relkind::text, c.relhasrules, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod),
+       CASE WHEN a.attgenerated <> '' THEN 'computed'
+         WHEN a.attidentity <> '' OR pg_catalog.pg_get_expr(d.adbin, d.adrelid) LIKE 'nextval(%' THEN 'counter'
+         WHEN a.atthasdef THEN 'default' END
+     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+     LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
+     WHERE c.oid = ${oidOf(table)} ORDER BY a.attnum`,
+  );
+  if (rows.length === 0) return undefined;
+  const [kind, hasRules] = rows[0]!;
+  const columns = rows.map(
+    ([, , name, type, filledBy]) => ({ name, type, filledBy: filledBy ?? undefined }) as TableColumn,
+  );
+  return { columns, isView: kind === "v" || kind === "m", rollsBack: true, isIndirect: hasRules === true };
+}
+
+/** A commit that waits for the disk takes all earlier ones with it, provided that it has written to the log itself. */
+async function flush(site: Queries, script: string | undefined): Promise<void> {
+  const isOff =
+    (await valuesOf(site, "SHOW synchronous_commit"))[0] === "off" || /synchronous_commit/i.test(script ?? "");
+  if (!isOff && script !== undefined) return;
+  const commit = `SELECT pg_catalog.set_config('synchronous_commit', 'local', true), pg_catalog.pg_logical_emit_message(true, 'tollkeeper', '')`;
+  await execute(site, commit).catch((error: unknown) => {
+    if (isOff || !(error instanceof EngineError)) throw error;
+  });
+}

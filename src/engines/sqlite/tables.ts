@@ -1,0 +1,131 @@
+import { dialectNamed } from "../../sql/dialect";
+import { quoteString } from "../../sql/names";
+import { literalsOf, prefixOf, unqualified, wordsOf } from "../../writes/catalog-names";
+import { execute, rowsOf, valuesOf, type Queries } from "../../writes/queries";
+import { copyOf } from "../../writes/refill";
+import type { Attachment, Cascade, Removal, TableColumn, TableFacts, TableSql } from "../../writes/table-sql";
+
+const dialect = dialectNamed("sqlite");
+
+/** A column's type means no more than its affinity, and `CREATE TABLE AS` respells it. */
+const AFFINITY = `CASE WHEN c.type LIKE '%int%' THEN 'INTEGER'
+  WHEN c.type LIKE '%char%' OR c.type LIKE '%clob%' OR c.type LIKE '%text%' THEN 'TEXT'
+  WHEN c.type = '' OR c.type LIKE '%blob%' THEN 'BLOB'
+  WHEN c.type LIKE '%real%' OR c.type LIKE '%floa%' OR c.type LIKE '%doub%' THEN 'REAL' ELSE 'NUMERIC' END`;
+const CONSTRAINT = /\b(primary\s+key|not\s+null|default|check|references|unique|collate|as\s*\(|strict\s*$|using)/i;
+/** A function takes only so many arguments. */
+const ARGUMENTS = 100;
+
+export const tables: TableSql = {
+  inspect,
+  viewSql: async (site, table) => (await valuesOf(site, `SELECT sql FROM ${listed(table)} AND type = 'view'`))[0],
+  digest(columns) {
+    const hashes: string[] = [];
+    for (let first = 0; first < columns.length; first += ARGUMENTS) {
+      hashes.push(`tollkeeper_hash(${columns.slice(first, first + ARGUMENTS).join(", ")})`);
+    }
+    return `SUM(${hashes.length > 1 ? `tollkeeper_hash(${hashes.join(", ")})` : hashes[0]})`;
+  },
+  cascades,
+  readsLastResult: /\b(changes|last_insert_rowid)\s*\(/i,
+  transactions: {
+    begin: "BEGIN IMMEDIATE",
+    holdsDdl: true,
+    hasSavepoints: true,
+    misfit(sql) {
+      if (/^pragma\s+(\w+\.)?(foreign_keys|journal_mode|synchronous|temp_store)\s*[=(]/i.test(sql)) return "ignored";
+      return /^(vacuum|detach|pragma\s+(\w+\.)?wal_checkpoint)\b/i.test(sql) ? "outside" : undefined;
+    },
+  },
+  // Closing the file flushes what a script has left unflushed.
+  flush: async ({ session }, script) => (/\bsynchronous\b/i.test(script ?? "") ? session.reset() : undefined),
+  rebuild: {
+    attachments,
+    prefersRefill: true,
+    keeps(value, _from, { type }) {
+      if (type === "TEXT") return `typeof(${value}) IN ('text', 'blob')`;
+      const staysText = `CAST(${value} AS NUMERIC) <> ${value} OR CAST(CAST(${value} AS NUMERIC) AS TEXT) = ${value} || ''`;
+      return type === "BLOB" ? undefined : `typeof(${value}) <> 'text' OR ${staysText}`;
+    },
+    // OR ABORT overrules a constraint's own ON CONFLICT, which could drop rows without a word.
+    refill: (site, refill) =>
+      execute(
+        site,
+        `DELETE FROM ${refill.table}`,
+        ...(refill.alterations ?? []),
+        `INSERT OR ABORT INTO ${copyOf({ ...refill, columns: refill.columns.map(({ name }) => ({ name })) })}`,
+      ),
+    async putInPlace(site, aside, table) {
+      await execute(site, `DROP TABLE ${table}`);
+      await rename(site, aside, table);
+    },
+  },
+};
+
+/** Without the pragma, a rename fails while any view waits for the new name. */
+export function rename(site: Queries, from: string, to: string): Promise<void> {
+  const renaming = `ALTER TABLE ${from} RENAME TO ${unqualified(to, dialect)}`;
+  return execute(site, "PRAGMA legacy_alter_table = ON", renaming, "PRAGMA legacy_alter_table = OFF");
+}
+
+/** The table's own row in its schema, to follow a FROM. */
+function listed(table: string): string {
+  return `${prefixOf(table, dialect, 1)}sqlite_schema WHERE name = ${literalsOf(table, dialect)[0]} COLLATE NOCASE`;
+}
+
+async function inspect(site: Queries, table: string): Promise<TableFacts | undefined> {
+  const [name, schema = "'main'"] = literalsOf(table, dialect);
+  const rows = await rowsOf(
+    site,
+    `SELECT c.name, ${AFFINITY}, CASE WHEN c.hidden > 1 THEN 'computed'
+         WHEN c.pk = 1 AND upper(c.type) = 'INTEGER' AND max(c.pk) OVER () = 1 THEN 'counter'
+         WHEN c.dflt_value IS NOT NULL THEN 'default' END,
+       t.type, t.sql REGEXP '(?i)\\bon\\s+conflict\\s+replace\\b'
+     FROM (SELECT type, sql FROM ${listed(table)}) t, pragma_table_xinfo(${name}, ${schema}) c WHERE c.hidden <> 1 ORDER BY c.cid`,
+  );
+  if (rows.length === 0) return undefined;
+  const columns = rows.map(
+    ([name, type, filledBy]) => ({ name, type, filledBy: filledBy ?? undefined }) as TableColumn,
+  );
+  const isView = rows[0]![3] === "view";
+  return { columns, isView, rollsBack: true, isIndirect: isView || rows[0]![4] === 1 };
+}
+
+/** Foreign keys do nothing until a script turns them on. */
+async function cascades(site: Queries, changes: readonly Removal[], script: string | undefined): Promise<Cascade[]> {
+  if (script !== undefined && !/\bforeign_keys\b/i.test(script)) return [];
+  const keys = await rowsOf(
+    site,
+    `SELECT t.name, lower(k."table"), k.on_delete, k.on_update,
+       COALESCE(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1))
+     FROM sqlite_schema t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'`,
+  );
+  return changes.flatMap(({ name, how }, cause) =>
+    keys.flatMap(([child, parent, onDelete, onUpdate, column]): Cascade[] => {
+      const action = how === "update" ? onUpdate : onDelete;
+      if (parent !== name.toLowerCase() || how === "parts" || !/CASCADE|SET/.test(String(action))) return [];
+      const follows = how !== "update" && action === "CASCADE" ? "delete" : "update";
+      return [{ schema: "main", name: String(child), how: follows, cause, keyColumns: [String(column)] }];
+    }),
+  );
+}
+
+async function attachments(site: Queries, table: string): Promise<Attachment[]> {
+  const [name] = literalsOf(table, dialect);
+  const own = wordsOf(unqualified(table, dialect))[0]!.toLowerCase();
+  const rows = await rowsOf(
+    site,
+    `SELECT type, name, sql, tbl_name = ${name} COLLATE NOCASE, (SELECT group_concat('"' || i.name || '"') FROM pragma_index_info(s.name) i)
+     FROM ${prefixOf(table, dialect, 1)}sqlite_schema s
+     WHERE tbl_name = ${name} COLLATE NOCASE OR instr(lower(sql), ${quoteString(own, dialect)})`,
+  );
+  return rows.flatMap(([type, name, sql, isOwn, indexed]): Attachment[] => {
+    const [what, words] = [`the ${String(type)} ${String(name)}`, wordsOf(String(sql ?? indexed))];
+    if (type === "table" && isOwn)
+      return CONSTRAINT.test(String(sql)) ? [{ what: "its constraints", columns: [] }] : [];
+    if (isOwn) return [{ what, columns: words }];
+    if (!words.some((word) => word.toLowerCase() === own) || type === "index") return [];
+    if (type !== "table") return [{ what, columns: words, goesByName: true }];
+    return /\breferences\b/i.test(String(sql)) ? [{ what: `the foreign key of ${String(name)}`, columns: [] }] : [];
+  });
+}

@@ -1,0 +1,180 @@
+import { liveTable } from "../../engines/live-table";
+import type { Stage } from "../../model/backend";
+import { contextKey, describeContext, overlaps, type ExecutionContext } from "../../model/context";
+import type { TableResult } from "../../model/event";
+import type { WrittenTable } from "../../model/plan";
+import { describeKey } from "../../model/signal";
+import { setAside, signalsSetAside } from "../../signals/set-aside";
+import { settle, type Settlement } from "../../signals/settlement";
+import { keyOf, signalRowsOf } from "../../signals/signal-rows";
+import { setsOff } from "../../writes/cascades";
+import { fullName, type LiveTable } from "../../writes/live-table";
+import { PartitionWatch, type Fate, type OtherContext, type Watched } from "../../writes/partition-watch";
+import { execute, type Queries } from "../../writes/queries";
+import { resolve } from "../../writes/resolve";
+import { changedBy, changes, type Step } from "../../writes/steps";
+import { writtenTables } from "../foreign-signals";
+import { decide } from "../halt";
+import { maskedMessage } from "../masking";
+import type { Passage } from "../passage";
+import { check } from "../steps/check";
+import { TaskLog, tasksOf } from "../task-log";
+import { lostLease, type Tenure } from "../tenure";
+import type { SurveyedPassage } from "./survey";
+
+/** G11: a watch on each table with a partition that the write changes only in part. */
+export async function watchesFor(
+  passage: SurveyedPassage,
+  { lease }: Tenure,
+  site: Queries,
+  target: string,
+): Promise<Map<WrittenTable, PartitionWatch>> {
+  const { gate, plan, survey } = passage;
+  const { allowsStrayRows, isolation } = plan.write!;
+  const watches = new Map<WrittenTable, PartitionWatch>();
+  for (const written of survey ? writtenTables(plan) : []) {
+    const isOwn = written === plan;
+    if (
+      written.partition === undefined ||
+      (written.replacesWhole && !(isOwn && plan.write!.mode === "replace_partition"))
+    )
+      continue;
+    const table = isOwn ? survey!.script.table : await resolved(passage, site, written);
+    // What is staged keeps its signals until the publish.
+    const isStaged = isolation && (isOwn || isolation.backend.needsOneSession);
+    const watched: Watched = {
+      table,
+      target: isOwn ? target : fullName(table),
+      partition: written.partition,
+      allowsStrayRows: isOwn && allowsStrayRows,
+      isReachedBy: reaching(passage, written),
+      async contexts() {
+        const rows = await gate.store.read((sql) => signalRowsOf(sql, written.table));
+        const contexts = rows.map((row) => keyOf(row).context);
+        return otherContexts(
+          written,
+          contexts.filter((context) => !overlaps(context, written.context)),
+        );
+      },
+      async setAside(contexts) {
+        if (!isStaged)
+          await decide(
+            gate.store,
+            async (sql) => (await lostLease(sql, lease)) ?? setAside(sql, written.table, contexts),
+          );
+      },
+    };
+    watches.set(written, new PartitionWatch(site, watched));
+  }
+  return watches;
+}
+
+/** What follows for a context whose rows changed. One of the table's own is audited, on the stage if there is one. */
+export async function settlementOf(
+  passage: Passage,
+  tenure: Tenure,
+  written: WrittenTable,
+  { context, before, fate }: Fate,
+  stage: Stage | undefined,
+): Promise<Settlement & { readonly failure?: TableResult }> {
+  const { plan } = passage;
+  const by = `by the write of ${describeKey(plan)}`;
+  const key = { table: written.table, context, before };
+  if (fate === "emptied")
+    return { ...key, action: isEarlier(context, written.context) ? "retired" : "emptied", why: `emptied ${by}` };
+  const checks =
+    fate === "changed" && written === plan && written.partitionIn(context) ? plan.write!.checksIn(context) : undefined;
+  if (!checks)
+    return { ...key, action: "suspect", why: `${fate === "gained" ? "given unchecked rows" : "changed"} ${by}` };
+
+  const other = { ...plan, context, checks };
+  const started = performance.now();
+  const tasks = new TaskLog(
+    other,
+    tasksOf(other).filter(({ step }) => step === "check"),
+    () => undefined,
+  );
+  const objection = await check({ ...passage, plan: other, tasks }, { ...tenure, stage }, undefined);
+  const results = tasks.results().map(({ subject, status, details = "errored", id }) => ({
+    name: subject!,
+    outcome: status === "skipped" ? ("errored" as const) : status,
+    details: maskedMessage(plan, details, id),
+  }));
+  if (!objection) return { ...key, action: "renew", why: `changed ${by}, and audited`, results };
+  const reason = `its rows were changed ${by}, and ${objection.message}`;
+  const status = objection.status === "failed" ? "failed" : "errored";
+  const failsRun = status === "errored" || plan.onFailure === "stop";
+  const milliseconds = Math.round(performance.now() - started);
+  const failure = {
+    table: plan.table,
+    context,
+    status,
+    reason,
+    failsRun,
+    tasks: tasks.results(),
+    milliseconds,
+  } as const;
+  return { ...key, action: "suspect", why: reason, results, failure };
+}
+
+/** After a write that did not finish: of the signals that it set aside, those whose rows are as they were come back. */
+export async function recoverSetAside(passage: SurveyedPassage, { lease }: Tenure, site: Queries): Promise<void> {
+  const { gate, plan, survey } = passage;
+  for (const written of survey ? writtenTables(plan) : []) {
+    const { partition } = written;
+    const aside = partition === undefined ? [] : await gate.store.read((sql) => signalsSetAside(sql, written.table));
+    if (aside.length === 0) continue;
+
+    const table = await resolved(passage, site, written);
+    const contexts = otherContexts(
+      written,
+      aside.map(({ row }) => keyOf(row).context),
+    );
+    await execute(site, ...plan.timeZoneSettings);
+    const now = await new PartitionWatch(site, {
+      table,
+      target: fullName(table),
+      partition: partition!,
+      allowsStrayRows: false,
+      isReachedBy: () => false,
+      contexts: () => Promise.resolve(contexts),
+      setAside: () => Promise.resolve(),
+    }).tallies();
+    await site.session.reset();
+
+    const changed = aside.flatMap(({ before }, index): Settlement[] => {
+      const { context, before: found } = now[index]!;
+      // A write that could only add rows took no digest.
+      if (found.rows === before.rows && (before.digest === "0" || found.digest === before.digest)) return [];
+      return [{ table: written.table, context, before, action: "torn", why: "changed by a write that did not finish" }];
+    });
+    await decide(gate.store, async (sql) => (await lostLease(sql, lease)) ?? settle(sql, written.table, changed));
+  }
+}
+
+function otherContexts(written: WrittenTable, contexts: readonly ExecutionContext[]): OtherContext[] {
+  const isOwn = (context: ExecutionContext): boolean => contextKey(context) === contextKey(written.context);
+  return contexts.map((context) => ({
+    context,
+    partition: isOwn(context) ? written.partition : written.partitionIn(context),
+  }));
+}
+
+async function resolved({ plan }: Passage, site: Queries, { sqlName }: WrittenTable): Promise<LiveTable> {
+  return (await resolve(site, liveTable(plan.naming, sqlName))).table;
+}
+
+/** Which statements may change the table without naming it: by a cascade, through its parts, or through a view. */
+function reaching({ plan, survey }: SurveyedPassage, written: WrittenTable): (step: Step) => boolean {
+  const { script, reach, reached } = survey!;
+  const cascade = reached.get(written.table);
+  const isUnnamed = written === plan && !script.mode && !script.steps.some((step) => changes(step, script.table));
+  return (step) =>
+    (cascade !== undefined && setsOff(step, cascade, script.table)) ||
+    (isUnnamed && step.lineage.canWrite) ||
+    (written === plan && changedBy(step).some(({ key }) => reach.parts.has(key)));
+}
+
+function isEarlier(one: ExecutionContext, other: ExecutionContext): boolean {
+  return describeContext(one).localeCompare(describeContext(other), "en", { numeric: true }) < 0;
+}

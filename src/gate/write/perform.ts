@@ -1,0 +1,80 @@
+import type { Site, Stage } from "../../model/backend";
+import type { Operation } from "../../model/plan";
+import { parseTableName, sqlName } from "../../sql/names";
+import { fullName, qualifiedName } from "../../writes/live-table";
+import type { PartitionWatch } from "../../writes/partition-watch";
+import { execute } from "../../writes/queries";
+import { around, ScriptRun } from "../../writes/run-script";
+import { runCommand } from "../command/run";
+import type { Tenure } from "../tenure";
+import type { SurveyedPassage } from "./survey";
+
+/** One write on its way. */
+export interface Performance {
+  readonly passage: SurveyedPassage;
+  readonly tenure: Tenure;
+  readonly site: Site;
+  readonly stage: Stage | undefined;
+  readonly watches: readonly PartitionWatch[];
+  /** Set once SQL has begun to run, since it knows what a failure leaves. */
+  script?: ScriptRun;
+}
+
+/** Runs the user's SQL, command or function so that it writes the table, or its stage. */
+export async function perform(performance: Performance, operation: Operation): Promise<void> {
+  const { passage, tenure, site, stage } = performance;
+  const target = stage?.target ?? site.table;
+  switch (operation.kind) {
+    case "sql":
+      return (performance.script = scriptRun(performance)).toEnd();
+    case "command":
+      return watching(performance, () =>
+        runCommand(
+          passage,
+          tenure.lease,
+          { argv: operation.argv(target), directory: operation.directory },
+          site.signal,
+        ),
+      );
+    case "function":
+      return watching(performance, () => operation.run(target, site.session, site.signal));
+    case "strategy":
+      return operation.redirecting(target, (redirected) => perform(performance, redirected));
+  }
+}
+
+/** G9: SQL that names, in full, where the write lands. */
+export function targetOf({ plan, survey }: SurveyedPassage, stage: Stage | undefined): string {
+  if (!survey) return stage?.target ?? plan.sqlName;
+  const { table } = survey.script;
+  if (!stage || stage.target === plan.sqlName) return fullName(table);
+  const name = parseTableName(stage.target, table.dialect);
+  return name.parts.length > 1 ? stage.target : sqlName(qualifiedName({ ...table, name }), table.dialect);
+}
+
+function scriptRun({ passage, site, stage, watches }: Performance): ScriptRun {
+  const { plan, survey } = passage;
+  const { isolation, position } = plan.write!;
+  const backend = isolation?.backend;
+  return new ScriptRun({
+    ...survey!.script,
+    site,
+    target: targetOf(passage, stage),
+    allowsEmpty: plan.allowsEmpty,
+    staysOpen: backend?.needsOneSession ?? false,
+    watches,
+    outsiders: survey!.outsiders,
+    position,
+    onCreated: backend?.created && (() => backend.created!(site, stage!)),
+  });
+}
+
+/** Nothing holds such a write back, so any context's rows may change at any moment. */
+async function watching({ passage, site, watches }: Performance, work: () => Promise<void>): Promise<void> {
+  if (watches.length > 0) await execute(site, ...passage.plan.timeZoneSettings);
+  await around(
+    watches.map((watch) => [watch, "changes"]),
+    false,
+    () => work().then(() => undefined),
+  );
+}

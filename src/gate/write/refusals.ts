@@ -1,0 +1,66 @@
+import { refusal } from "../../backends/site";
+import { staleViewRead } from "../../backends/staging-objections";
+import { sqlWrite, stepsIn } from "../../backends/write";
+import { isPartitioned } from "../../model/context";
+import { PlacedError } from "../../model/placed-error";
+import { displayName } from "../../sql/names";
+import { touchedSignalRows } from "../../signals/signal-rows";
+import { writesBehind } from "../../signals/writes";
+import { fullName } from "../../writes/live-table";
+import { objectionAt, refused } from "../../writes/objection";
+import { hasRows, execute, where, type Queries } from "../../writes/queries";
+import { changedBy, changes, hidesWrites } from "../../writes/steps";
+import { Halt } from "../halt";
+import { statementsOf, type SurveyedPassage } from "./survey";
+
+/** What only the server or the store can show to be wrong with a write. Nothing has been revoked or written yet. */
+export async function refuseUnsafeWrite(passage: SurveyedPassage, site: Queries): Promise<void> {
+  const { plan, survey } = passage;
+  const { operation, isolation, appends } = plan.write!;
+  if (!survey || !statementsOf(operation)) return;
+  refuseNamesake(passage);
+  if (appends && isPartitioned(plan.context)) await refuseSecondAppend(passage, site);
+  if (isolation?.backend.needsOneSession !== false) return;
+  const { script } = survey;
+  const stale = await staleViewRead(site, stepsIn(sqlWrite(script), script.table), script.table);
+  if (!stale) return;
+  const cause = refusal("staging", `${stale.message}; read the table itself, or use "transaction"`);
+  throw new PlacedError(cause, stale.at?.step.statement.locate(stale.at.span.start));
+}
+
+/** G9: by the server's own path, the script's name for the table leads to another one. */
+function refuseNamesake({ survey }: SurveyedPassage): void {
+  const { table, steps, mode } = survey!.script;
+  if (mode || steps.some((step) => changes(step, table) || hidesWrites(step))) return;
+  const bare = table.name.parts.at(-1)!.text.toLowerCase();
+  for (const step of steps) {
+    const other = changedBy(step).find(({ name }) => name.parts.at(-1)!.text.toLowerCase() === bare);
+    if (!other) continue;
+    const message = `On this database ${displayName(other.name)} means ${other.key}, but the entry's table is ${fullName(table)}. Name the schema`;
+    throw refused(objectionAt(step, message, other.span));
+  }
+}
+
+async function refuseSecondAppend({ gate, plan, survey }: SurveyedPassage, site: Queries): Promise<void> {
+  const { table } = survey!.script;
+  const { context, partition } = plan;
+  const isOwn = (one: object): boolean => Object.keys(one).length >= Object.keys(context).length;
+  const [signals, writes] = await gate.store.read(
+    async (sql) => [await touchedSignalRows(sql, plan), await writesBehind(sql, plan)] as const,
+  );
+  const isSignalled = signals.some((row) => isOwn(JSON.parse(row.execution_ctx) as object));
+  const wasAppended = writes.some((write) => write.finished && isOwn(write.context));
+  if (!isSignalled && partition === undefined && !wasAppended) return;
+  // A table that has gone took its rows with it.
+  if (!(await table.engine.tables.inspect(site, fullName(table)))) return;
+  await execute(site, ...plan.timeZoneSettings);
+  const hasOwnRows = await hasRows(site, fullName(table) + where(partition));
+  if (plan.timeZoneSettings.length > 0) await site.session.reset();
+  if (!isSignalled && !hasOwnRows) return;
+
+  const advice =
+    partition === undefined
+      ? `To run a context again, give the entry a "partition" and "write": "replace_partition"`
+      : `To run it again, use "write": "replace_partition", or delete its rows and revoke its signal`;
+  throw new Halt("errored", `it has been appended already, and a second run would double its rows. ${advice}`);
+}

@@ -1,0 +1,86 @@
+import { logsOf } from "../../backends/staging-objections";
+import { liveTable } from "../../engines/live-table";
+import type { Site, Stage } from "../../model/backend";
+import type { WrittenTable } from "../../model/plan";
+import { voidAttempt } from "../../signals/attempts";
+import type { Settlement } from "../../signals/settlement";
+import { hidesWrites, stepsOf } from "../../writes/steps";
+import { writtenTables } from "../foreign-signals";
+import { guardedSession } from "../guarded-session";
+import { decide } from "../halt";
+import type { Passage } from "../passage";
+import { signalKeyOf } from "../task-log";
+import { lostLease, type Tenure } from "../tenure";
+import { statementsOf, type SurveyedPassage } from "./survey";
+
+const TIDYING_SECONDS = 30;
+
+export function siteOf({ gate, plan }: Passage, tenure: Tenure, signal: AbortSignal): Site {
+  const { files, engine } = gate.connection(plan.connectionId);
+  const other = plan.checkConnectionId === undefined ? undefined : gate.connection(plan.checkConnectionId, "checks");
+  const checker = other && { user: other.engine === engine ? other.account?.user : undefined };
+  return { session: guardedSession(gate, tenure), table: plan.sqlName, files, checker, signal };
+}
+
+/** For tidying up, which goes on after a cancel. */
+export function siteAfterFailure(passage: Passage, tenure: Tenure): Site {
+  return siteOf(passage, tenure, AbortSignal.timeout(TIDYING_SECONDS * 1000));
+}
+
+/** The tables whose changes stay out of sight until the publish. */
+export function stagedTables({ plan }: Passage): WrittenTable[] {
+  const backend = plan.write?.isolation?.backend;
+  if (!backend) return [];
+  return backend.needsOneSession ? writtenTables(plan) : [plan];
+}
+
+export async function prepareStage({ gate, plan }: Passage, { lease }: Tenure, site: Site): Promise<Stage | undefined> {
+  const { isolation } = plan.write!;
+  if (!isolation) return undefined;
+  // Staging overwrites the last attempt's stage, which must then never be published.
+  await decide(gate.store, async (sql) => (await lostLease(sql, lease)) ?? voidAttempt(sql, plan.table));
+  return isolation.backend.stage(site);
+}
+
+/** Also after a cancel. What cannot be removed now is cleared by the next run; a successor's stage is left alone. */
+export async function discardStage(passage: Passage, tenure: Tenure, stage: Stage | undefined): Promise<void> {
+  const backend = passage.plan.write?.isolation?.backend;
+  if (!stage || !backend) return;
+  try {
+    await tenure.session.reset();
+    await tenure.confirm();
+    await decide(passage.gate.store, (sql) => voidAttempt(sql, passage.plan.table));
+    await backend.discard(siteAfterFailure(passage, tenure), stage);
+  } catch {
+    // The error that led here is the one to report.
+  }
+}
+
+export function reportRollback({ gate, plan }: Passage): void {
+  const key = signalKeyOf(plan);
+  gate.emit({ type: "rolled-back", key });
+  if (plan.write?.isolation?.backend.needsOneSession !== false) return;
+  const table = liveTable(plan.naming, plan.sqlName);
+  for (const log of logsOf(stepsOf(statementsOf(plan.write.operation) ?? [], table), table)) {
+    gate.emit({ type: "notice", key, message: `Rows that its SQL added to ${log} were not rolled back.` });
+  }
+}
+
+/** G11 waits for the publish, which may be another process's. */
+export function withSettlements(stage: Stage, settlements: readonly Settlement[]): Stage {
+  return settlements.length === 0
+    ? stage
+    : { ...stage, notes: { ...stage.notes, settlements: JSON.stringify(settlements) } };
+}
+
+export function settlementsIn({ notes }: Stage): Settlement[] {
+  return JSON.parse(notes?.settlements ?? "[]") as Settlement[];
+}
+
+/** G2: a signal must not outlast its rows in a crash of the server. */
+export async function flush({ plan, survey }: SurveyedPassage, site: Site): Promise<void> {
+  if (site.files) return;
+  const statements = survey?.script.steps.some(hidesWrites) ? undefined : statementsOf(plan.write!.operation);
+  const script = statements?.map(({ sql }) => sql).join(";\n");
+  await liveTable(plan.naming, plan.sqlName).engine.tables.flush?.(site, script);
+}

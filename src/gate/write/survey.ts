@@ -1,0 +1,76 @@
+import type { BackendTable } from "../../backends/engine";
+import { liveTable } from "../../engines/live-table";
+import type { Operation, PlannedStatement, WrittenTable } from "../../model/plan";
+import { sqlName } from "../../sql/names";
+import { reachOf, type Reach, type Reached } from "../../writes/cascades";
+import { nameOfKey } from "../../writes/catalog-names";
+import type { Queries } from "../../writes/queries";
+import { resolve } from "../../writes/resolve";
+import type { Script } from "../../writes/shape";
+import type { Passage } from "../passage";
+
+/** What the server says of a write before it starts. */
+export interface Survey {
+  /** With no steps when the write is a function, or a command whose SQL is not known. */
+  readonly script: Script & { readonly table: BackendTable };
+  readonly reach: Reach;
+  /** The project's tables that cascades reach, by their names. */
+  readonly reached: ReadonlyMap<string, Reached>;
+  /** Tables with no entry that deleting the table's rows would reach. */
+  readonly outsiders: readonly string[];
+}
+
+export interface SurveyedPassage extends Passage {
+  /** Absent for a table that is a file. */
+  readonly survey?: Survey;
+}
+
+/** G9: the same passage, whose write now has the tables that its cascades reach among those that it names. */
+export async function surveyed(passage: Passage, site: Queries): Promise<SurveyedPassage> {
+  const { gate, plan } = passage;
+  const write = plan.write!;
+  if (gate.connection(plan.connectionId).files) return passage;
+  const statements = statementsOf(write.operation) ?? write.commandScript?.() ?? [];
+  const resolved = await resolve(site, liveTable(plan.naming, plan.sqlName), statements);
+  const script = { ...resolved, mode: write.mode, partition: plan.partition };
+  const { table } = script;
+  // A stage has no keys or views of its own.
+  const isElsewhere = write.isolation?.backend.needsOneSession === false;
+  const reach = isElsewhere
+    ? { tables: [], parts: new Set<string>() }
+    : await reachOf(site, script, statements.length === 0);
+
+  const others = new Map(write.otherTables.map((other) => [other.table, other]));
+  const reached = new Map<string, Reached>();
+  const outsiders: string[] = [];
+  for (const one of reach.tables) {
+    const entry = one.key === table.key ? plan : entryOf(one, passage, table);
+    if (!entry && one.causes.has(table.key) && !reach.parts.has(one.key))
+      outsiders.push(nameOfKey(one.key, table.dialect));
+    if (entry) reached.set(entry.table, one);
+    if (!entry || entry.table === plan.table) continue;
+    const named = others.get(entry.table);
+    // With no partition, nothing tells which contexts a cascade has left alone.
+    const replacesWhole = one.isWhole || entry.partition === undefined || (named?.replacesWhole ?? false);
+    others.set(entry.table, { ...(named ?? entry), replacesWhole });
+  }
+  const widened = { ...plan, write: { ...write, otherTables: [...others.values()] } };
+  return { ...passage, plan: widened, survey: { script, reach, reached, outsiders } };
+}
+
+export function statementsOf(operation: Operation): readonly PlannedStatement[] | undefined {
+  if (operation.kind === "strategy") return statementsOf(operation.original);
+  return operation.kind === "sql" ? operation.statements : undefined;
+}
+
+/** An entry may leave out a schema that only the server knows to be on the path. */
+function entryOf(
+  { schema, name }: Reached,
+  { plan }: Passage,
+  { dialect, session }: BackendTable,
+): WrittenTable | undefined {
+  const named = (...parts: string[]): WrittenTable | undefined =>
+    plan.write!.tableNamed(sqlName({ parts: parts.map((text) => ({ text, quoted: true })) }, dialect));
+  const isOnPath = session!.path.some((home) => home.schema === `"${schema}"`);
+  return named(schema, name) ?? (isOnPath ? named(name) : undefined);
+}

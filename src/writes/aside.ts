@@ -1,0 +1,58 @@
+import { PlacedError } from "../model/placed-error";
+import type { PlannedStatement } from "../model/plan";
+import { messageOf } from "../model/refusal";
+import { siblingName } from "./live-table";
+import { execute, hasRows } from "./queries";
+import { prefixed } from "./steps";
+import type { TableFacts } from "./table-sql";
+import { send } from "./transaction";
+import type { Writing } from "./writing";
+
+/** A table beside the live one, in which new rows are built before any old one goes. */
+export interface Aside {
+  readonly name: string;
+  /** Makes it from a query's rows. */
+  store(query: PlannedStatement): Promise<TableFacts>;
+  /** Runs a step that no ROLLBACK can undo. If that fails, the new rows are kept and the error names them. */
+  lastStep(work: () => Promise<unknown>): Promise<void>;
+}
+
+/** G12. `readsTable`: the new rows come from the old ones, so those that a failed run kept may be the only copy. */
+export async function buildingAside(
+  writing: Writing,
+  readsTable: boolean,
+  work: (aside: Aside) => Promise<void>,
+): Promise<void> {
+  const { site, table, transaction, target } = writing;
+  const { tables } = table.engine;
+  const name = siblingName(table, "spare");
+  const drop = `DROP TABLE IF EXISTS ${name}`;
+  const isUndoneByRollback = tables.transactions?.holdsDdl === true;
+  if (readsTable && !isUndoneByRollback && (await tables.inspect(site, name)) && (await hasRows(site, name))) {
+    const advice = `Move them into ${target} and drop ${name}`;
+    if (!(await writing.hadRows()))
+      throw new Error(`An earlier run was cut short, and left its rows in ${name}. ${advice}.`);
+  }
+
+  // A failed transaction takes no statement, so the table goes once the session has been reset.
+  writing.cleanUp = isUndoneByRollback ? undefined : drop;
+  await transaction.defining(() => execute(site, drop));
+  await work({
+    name,
+    async store(query) {
+      const create = tables.rebuild.createAside?.(name) ?? `CREATE TABLE ${name} AS`;
+      await transaction.defining(() => send(site, prefixed(`${create}\n`, query)));
+      return (await tables.inspect(site, name))!;
+    },
+    async lastStep(step) {
+      if (!isUndoneByRollback) writing.cleanUp = undefined;
+      transaction.willChange(table, isUndoneByRollback);
+      await step().catch((error: unknown) => {
+        if (isUndoneByRollback || site.signal.aborted) throw error;
+        throw new PlacedError(`${messageOf(error)}\nThe new rows are kept in ${name}.`, undefined);
+      });
+    },
+  });
+  await transaction.defining(() => execute(site, drop));
+  writing.cleanUp = undefined;
+}

@@ -1,0 +1,109 @@
+import type { Value } from "../model/session";
+import type { Condition } from "./conditions";
+import { bareName, columnName, readingAs, type LiveTable } from "./live-table";
+import { rowsOf, type Queries } from "./queries";
+import type { TableColumn } from "./table-sql";
+
+/** How many rows there are of some kind, and a number that changes with their values. */
+export interface Tally {
+  readonly rows: number;
+  readonly digest: string;
+}
+
+export interface Census {
+  /** For each of the other conditions. `outside` are those of its rows that the partition does not have too. */
+  readonly others: readonly (Tally & { readonly outside: number })[];
+  /** Rows that meet neither the partition nor any other condition. */
+  readonly unclaimed: number;
+}
+
+export interface Counted {
+  readonly table: LiveTable;
+  readonly target: string;
+  readonly partition: Condition;
+  /** None when there is no table yet. */
+  readonly columns: readonly TableColumn[];
+  /** The columns whose values the digests cover. With none, only rows are counted. */
+  readonly digested: readonly string[];
+}
+
+/** A row's memberships are the bits of a few integers, so that one scan serves conditions that overlap. */
+const BITS = 30;
+const CONDITIONS_PER_SCAN = 100 * BITS;
+const CAN_BE_GROUPED = /date|time|int|char|text|string|num|dec|bool|uuid|year|enum/i;
+
+/** G11: counts the rows of each context, in the database. */
+export async function takeCensus(site: Queries, counted: Counted, conditions: readonly string[]): Promise<Census> {
+  const others = conditions.map(() => ({ rows: 0, outside: 0, digest: 0n }));
+  let unclaimed = 0;
+  const scans = counted.columns.length === 0 ? 0 : Math.max(1, Math.ceil(conditions.length / CONDITIONS_PER_SCAN));
+  for (let scan = 0; scan < scans; scan++) {
+    const first = scan * CONDITIONS_PER_SCAN;
+    const sql = censusSql(counted, conditions.slice(first, first + CONDITIONS_PER_SCAN));
+    for (const [count, digest, isInside, ...masks] of await rowsOf(site, sql)) {
+      const members = masks.flatMap((mask, index) => bitsOf(Number(mask)).map((bit) => first + index * BITS + bit));
+      const outside = Number(isInside) ? 0 : Number(count);
+      for (const other of members.map((member) => others[member]!)) {
+        other.rows += Number(count);
+        other.outside += outside;
+        other.digest += wholeNumber(digest);
+      }
+      // What a later scan claims, the first one has left over.
+      if (scan === 0 && members.length === 0) unclaimed += outside;
+      if (scan > 0 && members.length > 0) unclaimed -= outside;
+    }
+  }
+  return { others: others.map((other) => ({ ...other, digest: String(other.digest) })), unclaimed };
+}
+
+/** All rows of a table, with the values of these columns. */
+export async function tallyOf(
+  site: Queries,
+  table: LiveTable,
+  rows: string,
+  columns: readonly string[],
+): Promise<Tally> {
+  const [count, digest] = (await rowsOf(site, `SELECT COUNT(*), ${digestSql(table, columns)} FROM ${rows}`))[0]!;
+  return { rows: Number(count), digest: String(wholeNumber(digest)) };
+}
+
+export function isSameTally(one: Tally, other: Tally): boolean {
+  return one.rows === other.rows && one.digest === other.digest;
+}
+
+function censusSql({ table, target, partition, columns, digested }: Counted, conditions: readonly string[]): string {
+  const bit = (condition: string, index: number): string => `CASE WHEN (${condition}\n) THEN ${2 ** index} ELSE 0 END`;
+  const masks = [bit(partition.sql, 0)];
+  for (let first = 0; first < conditions.length; first += BITS) {
+    masks.push(
+      conditions
+        .slice(first, first + BITS)
+        .map(bit)
+        .join(" + "),
+    );
+  }
+  const grouped = (measures: string, rows: string): string =>
+    `SELECT ${measures}, ${masks.join(", ")} FROM ${rows} GROUP BY ${masks.map((_, index) => index + 3).join(", ")}`;
+
+  const [digest, rows] = [digestSql(table, digested), readingAs(table, target)];
+  const used = columns.filter(({ name }) => partition.words.has(name.toLowerCase()));
+  const isPlain = used.length > 0 && used.every(({ type }) => CAN_BE_GROUPED.test(type) || type === "BLOB");
+  if (!isPlain || /\w\s*\.\s*\w+\s*\./.test(partition.sql.replace(/'[^']*'/g, "")))
+    return grouped(`COUNT(*), ${digest}`, rows);
+  // The conditions are tried once for each day, and not once for each row.
+  const keys = used.map(({ name }) => columnName(name, table)).join(", ");
+  const days = `SELECT ${keys}, COUNT(*) AS tollkeeper_rows, ${digest} AS tollkeeper_digest FROM ${rows} GROUP BY ${keys}`;
+  return grouped("SUM(tollkeeper_rows), SUM(tollkeeper_digest)", `(${days}) AS ${bareName(table)}`);
+}
+
+function digestSql(table: LiveTable, columns: readonly string[]): string {
+  return columns.length === 0 ? "0" : table.engine.tables.digest(columns.map((name) => columnName(name, table)));
+}
+
+function bitsOf(mask: number): number[] {
+  return mask === 0 ? [] : Array.from({ length: BITS }, (_, bit) => bit).filter((bit) => (mask >> bit) & 1);
+}
+
+function wholeNumber(value: Value | undefined): bigint {
+  return BigInt(String(value ?? 0).split(".")[0]!);
+}

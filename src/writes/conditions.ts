@@ -1,0 +1,68 @@
+import type { Dialect } from "../sql/dialect";
+import { conjunctsOf } from "../sql/expressions/conjuncts";
+import { identifierAt } from "../sql/parse/name";
+import { NAMEABLE } from "../sql/tokens/symbols";
+import { tokenize } from "../sql/tokens/tokenize";
+import type { TokenRange, Tokens } from "../sql/tokens/tokens";
+import type { Clause, TableRelation } from "../sql/tree";
+
+/** A partition's condition, ready to be looked for in SQL. */
+export interface Condition {
+  readonly sql: string;
+  readonly conjuncts: readonly string[];
+  /** In lower case. The columns that it uses are among them. */
+  readonly words: ReadonlySet<string>;
+}
+
+export function conditionOf(sql: string, table: string, dialect: Dialect): Condition {
+  const tokens = tokenize(sql, dialect);
+  const names = Array.from({ length: tokens.count }, (_, index) => index).filter((index) =>
+    tokens.has(index, NAMEABLE),
+  );
+  return {
+    sql,
+    conjuncts: conjunctsOf(tokens, { from: 0, to: tokens.count }).map((part) => spelling(tokens, part, table)),
+    words: new Set(names.map((index) => identifierAt(tokens, index).text.toLowerCase())),
+  };
+}
+
+/** Whether the WHERE among these clauses keeps only rows of `relation` that meet the condition. */
+export function isImpliedBy(
+  condition: Condition,
+  tokens: Tokens,
+  clauses: readonly Clause[],
+  relation: TableRelation,
+): boolean {
+  const filter = clauses.find(({ expression }) => tokens.at(expression.from - 1) === "WHERE")?.expression;
+  return filter !== undefined && hasAll(condition, tokens, conjunctsOf(tokens, filter), relation);
+}
+
+/** The same for the items of `PARTITION (day = '…', hour = 7)`. */
+export function isImpliedByList(condition: Condition, tokens: Tokens, list: TokenRange, table: TableRelation): boolean {
+  const items: TokenRange[] = [];
+  for (let [from, index] = [list.from, list.from]; index <= list.to; index = tokens.after(index)) {
+    if (index < list.to && tokens.at(index) !== ",") continue;
+    items.push({ from, to: index });
+    from = index + 1;
+  }
+  return hasAll(condition, tokens, items, table);
+}
+
+function hasAll({ conjuncts }: Condition, tokens: Tokens, parts: readonly TokenRange[], table: TableRelation): boolean {
+  const qualifier = (table.alias ?? table.name.parts.at(-1)!).text;
+  const found = new Set(parts.map((part) => spelling(tokens, part, qualifier)));
+  return conjuncts.every((conjunct) => found.has(conjunct));
+}
+
+/** The same for `t."day" = DATE '2026-01-01'` and `day='2026-01-01'::date`. */
+function spelling(tokens: Tokens, { from, to }: TokenRange, qualifier: string): string {
+  const words: string[] = [];
+  for (let index = from; index < to; index++) {
+    const isName = tokens.at(index) !== "string" && tokens.has(index, NAMEABLE);
+    const name = isName ? identifierAt(tokens, index).text.toLowerCase() : undefined;
+    if (name === qualifier.toLowerCase() && tokens.at(index + 1) === ".") index++;
+    else
+      words.push(name ?? (tokens.at(index) === "string" ? tokens.source(index) : tokens.source(index).toLowerCase()));
+  }
+  return words.join(" ").replace(/\bdate ('[\d-]+')|('[\d-]+') : ?: date\b/g, "$1$2");
+}

@@ -1,0 +1,45 @@
+import type { PlannedStatement } from "../model/plan";
+import { buildingAside } from "./aside";
+import { columnNamed, matchColumns, namesIn, withoutRows } from "./columns";
+import { columnName, fullName, isLive } from "./live-table";
+import { execute } from "./queries";
+import { prefixed, type Step } from "./steps";
+import type { TableColumn } from "./table-sql";
+import { send } from "./transaction";
+import type { Writing } from "./writing";
+
+/** G10: the start of an INSERT of the query's rows. A missing table is created, and new columns are added. */
+export async function insertFor(writing: Writing, query: PlannedStatement): Promise<string> {
+  const { site, table, target, transaction } = writing;
+  const { tables } = table.engine;
+  let facts = await tables.inspect(site, target);
+  if (!facts) {
+    await transaction.defining(() => send(site, prefixed(`CREATE TABLE ${target} AS\n`, withoutRows(query))));
+    await writing.created();
+    facts = await tables.inspect(site, target);
+  }
+  const names = await namesIn(site, query);
+  const matched = matchColumns(names, facts!.columns, fullName(table));
+  const added = names.filter((_, index) => !matched[index]);
+  if (added.length > 0) {
+    await buildingAside(writing, false, async (aside) => {
+      const { columns } = await aside.store(withoutRows(query));
+      const fresh = added.map((name) => columnNamed(columns, name)!);
+      await transaction.defining(() => execute(site, ...additions(writing, fresh)));
+    });
+    writing.watch?.forget();
+  }
+  const list = names.map((name, index) => columnName(matched[index]?.name ?? name, table));
+  return `INSERT INTO ${fullName(table)} (${list.join(", ")})\n`;
+}
+
+export function additions(
+  { table, target }: Pick<Writing, "table" | "target">,
+  columns: readonly TableColumn[],
+): string[] {
+  return columns.map(({ name, type }) => `ALTER TABLE ${target} ADD COLUMN ${columnName(name, table)} ${type}`);
+}
+
+export function readsTable({ lineage }: Step, { table }: Writing): boolean {
+  return lineage.mentions.some((mention) => mention.role === "read" && isLive(mention, table));
+}

@@ -1,0 +1,215 @@
+import type { ExecutionContext } from "../model/context";
+import { isSameTally, takeCensus, type Census, type Tally } from "./census";
+import { conditionOf, type Condition } from "./conditions";
+import { effectOf, type Effect } from "./effects";
+import { readingAs, type LiveTable } from "./live-table";
+import { countOf, execute, where, type Queries } from "./queries";
+import type { Step } from "./steps";
+import type { TableFacts } from "./table-sql";
+
+export interface OtherContext {
+  readonly context: ExecutionContext;
+  /** Absent when it cannot be rendered, so that any row outside our own partition may be one of its rows. */
+  readonly partition?: string;
+}
+
+export interface Counted {
+  readonly context: ExecutionContext;
+  readonly before: Tally;
+}
+
+/** What became of a context that the write was not for. */
+export interface Fate extends Counted {
+  readonly fate: "changed" | "gained" | "emptied";
+}
+
+/** Plain JSON, since a staged write keeps it for its publish. */
+export interface Outcome {
+  /** Rows that were added outside the partition. */
+  readonly strays: number;
+  readonly fates: readonly Fate[];
+}
+
+export interface Watched {
+  readonly table: LiveTable;
+  readonly target: string;
+  readonly partition: string;
+  readonly allowsStrayRows: boolean;
+  /** Whether a statement may change it without naming it, as through a cascade. */
+  readonly isReachedBy: (step: Step) => boolean;
+  /** The other contexts that have a signal. */
+  readonly contexts: () => Promise<readonly OtherContext[]>;
+  /** Takes these contexts' signals away, on disk. It is called before a change to their rows can become visible. */
+  readonly setAside: (contexts: readonly Counted[]) => Promise<void>;
+}
+
+type Run = () => Promise<number | undefined>;
+
+/** G11: follows what a write does to a table's rows outside its partition. */
+export class PartitionWatch {
+  readonly #partition: Condition;
+  #facts: TableFacts | undefined;
+  #contexts: readonly OtherContext[] = [];
+  #digested: readonly string[] = [];
+  #first: Census | undefined;
+  #latest: Census | undefined;
+  /** The most rows outside the partition that each context may end with. */
+  #allowed: number[] = [];
+  #allowedUnclaimed = 0;
+  #hasAdded = false;
+  #inside: number | undefined;
+  readonly #setAside = new Set<ExecutionContext>();
+
+  constructor(
+    private readonly site: Queries,
+    readonly watched: Watched,
+  ) {
+    const { name, dialect } = watched.table;
+    this.#partition = conditionOf(watched.partition, name.parts.at(-1)!.text, dialect);
+  }
+
+  get hasSetAside(): boolean {
+    return this.#setAside.size > 0;
+  }
+
+  /** `none` when there is nothing to watch for. */
+  async effectOf(step: Step): Promise<Effect> {
+    const { table, isReachedBy, allowsStrayRows } = this.watched;
+    const effect = isReachedBy(step) ? "changes" : effectOf(step, table, this.#partition);
+    if (allowsStrayRows && (effect === "adds" || effect === "creates")) return "none";
+    if (effect === "creates") return (await this.#inspect()) ? "none" : "changes";
+    if (effect !== "updates-inside") return effect;
+    // The server may work a column of the partition out from the one that is updated.
+    return (await this.#inspect())?.columns.some((column) => this.#isComputedKey(column)) ? "updates" : "none";
+  }
+
+  /** Whether a ROLLBACK would undo a change to it. */
+  async rollsBack(): Promise<boolean> {
+    return (await this.#inspect())?.rollsBack ?? false;
+  }
+
+  /** To call after a statement that was not watched, which may have changed the table's columns or its own rows. */
+  forget(): void {
+    this.#facts = this.#inside = undefined;
+  }
+
+  /** Runs statements with this effect. `isHeld`: they are in a transaction, so nobody sees them before we go on. */
+  async around(effect: Effect, isHeld: boolean, run: Run): Promise<number | undefined> {
+    const inside = this.#inside;
+    this.#inside = undefined;
+    const facts = await this.#inspect();
+    const canUndo = isHeld && this.watched.table.engine.tables.transactions?.hasSavepoints;
+    const counted = effect === "adds" && canUndo && facts && !facts.isIndirect && (await this.#addInside(inside, run));
+    if (counted) return counted.added;
+
+    if (!this.#first) await this.#begin(effect === "adds" && !canUndo);
+    if (!isHeld) await this.#takeSignals(this.#contexts.map((other, index) => this.#counted(other, index)));
+    const changed = await run();
+    this.#facts = undefined;
+    await this.recount(effect);
+    return changed;
+  }
+
+  /** Our own DELETE has just run. */
+  emptied(): void {
+    this.#inside = 0;
+  }
+
+  async rowsInside(): Promise<number> {
+    const { table, target, partition } = this.watched;
+    return (this.#inside ??= await countOf(this.site, readingAs(table, target) + where(partition)));
+  }
+
+  /** Counts again if anything has been counted, as after a ROLLBACK. */
+  async recount(effect: Effect = "none"): Promise<void> {
+    if (!this.#first) return;
+    const [before, now] = [this.#latest!, await this.#census()];
+    this.#latest = now;
+    // Rows that were there before this run are no strays when an UPDATE moves them, as on closing a version.
+    if (effect === "updates" && !this.#hasAdded) {
+      this.#allowed = this.#allowed.map((most, index) => Math.max(most, now.others[index]!.outside));
+      this.#allowedUnclaimed = Math.max(this.#allowedUnclaimed, now.unclaimed);
+    }
+    // Old rows that retention removes make no room for strays.
+    if (effect === "trims") this.#allowedUnclaimed -= before.unclaimed - now.unclaimed;
+    this.#hasAdded ||= effect === "adds" || effect === "changes";
+    await this.#takeSignals(this.outcome().fates);
+  }
+
+  outcome(): Outcome {
+    if (!this.#latest) return { strays: 0, fates: [] };
+    const { allowsStrayRows } = this.watched;
+    let strays = Math.max(0, this.#latest.unclaimed - this.#allowedUnclaimed);
+    const fates = this.#latest.others.flatMap((now, index): Fate[] => {
+      const { context, before } = this.#counted(this.#contexts[index]!, index);
+      const gained = Math.min(now.rows - before.rows, now.outside - this.#allowed[index]!);
+      strays += Math.max(0, gained);
+      if (before.rows > 0 && now.rows === 0) return [{ context, before, fate: "emptied" }];
+      if (allowsStrayRows || isSameTally(before, now)) return [];
+      return [{ context, before, fate: gained > 0 ? "gained" : "changed" }];
+    });
+    return { strays: allowsStrayRows ? 0 : strays, fates };
+  }
+
+  /** The present tallies of the other contexts, as a census during a write would take them. */
+  async tallies(): Promise<Counted[]> {
+    await this.#begin(false);
+    return this.#contexts.map((other, index) => this.#counted(other, index));
+  }
+
+  /**
+   * The usual write, with no scan: the partition has grown by as many rows as the engine added. Otherwise the
+   * statements are undone, to be run again between two censuses.
+   */
+  async #addInside(known: number | undefined, run: Run): Promise<{ added: number } | undefined> {
+    const before = known ?? (await this.rowsInside());
+    await execute(this.site, "SAVEPOINT tollkeeper_write");
+    const added = await run();
+    this.#inside = undefined;
+    const isInside = added === 0 || (await this.rowsInside()) - before === added;
+    if (!isInside) await execute(this.site, "ROLLBACK TO SAVEPOINT tollkeeper_write");
+    await execute(this.site, "RELEASE SAVEPOINT tollkeeper_write");
+    this.#hasAdded ||= isInside;
+    if (isInside) return { added: added! };
+    this.#inside = undefined;
+    return undefined;
+  }
+
+  async #begin(onlyAdds: boolean): Promise<void> {
+    this.#contexts = await this.watched.contexts();
+    const isWorthIt = this.#contexts.length > 0 && !this.watched.allowsStrayRows && !onlyAdds;
+    this.#digested = isWorthIt ? ((await this.#inspect())?.columns.map(({ name }) => name) ?? []) : [];
+    this.#first = this.#latest = await this.#census();
+    this.#allowed = this.#first.others.map(({ outside }) => outside);
+    this.#allowedUnclaimed = this.#first.unclaimed;
+  }
+
+  async #census(): Promise<Census> {
+    const { table, target, partition } = this.watched;
+    const columns = (await this.#inspect())?.columns ?? [];
+    const digested = this.#digested.filter((name) => columns.some((column) => column.name === name));
+    const elsewhere = `CASE WHEN (${partition}\n) THEN 1 ELSE 0 END = 0`;
+    const conditions = this.#contexts.map((other) => other.partition ?? elsewhere);
+    return takeCensus(this.site, { table, target, partition: this.#partition, columns, digested }, conditions);
+  }
+
+  async #takeSignals(contexts: readonly Counted[]): Promise<void> {
+    const standing = contexts.filter(({ context }) => !this.#setAside.has(context));
+    if (standing.length > 0) await this.watched.setAside(standing);
+    for (const { context } of standing) this.#setAside.add(context);
+  }
+
+  #counted({ context }: OtherContext, index: number): Counted {
+    const { rows, digest } = this.#first!.others[index]!;
+    return { context, before: { rows, digest } };
+  }
+
+  #isComputedKey({ name, filledBy }: TableFacts["columns"][number]): boolean {
+    return filledBy === "computed" && this.#partition.words.has(name.toLowerCase());
+  }
+
+  async #inspect(): Promise<TableFacts | undefined> {
+    const { table, target } = this.watched;
+    return (this.#facts ??= await table.engine.tables.inspect(this.site, target));
+  }
+}

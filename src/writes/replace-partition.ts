@@ -1,0 +1,89 @@
+import { buildingAside, type Aside } from "./aside";
+import { insertFor, readsTable } from "./insert";
+import { columnName, fullName, readingAs } from "./live-table";
+import { objectionAt, refused, strayRows } from "./objection";
+import { countOf, execute, where } from "./queries";
+import { redirect } from "./redirect";
+import type { Shape } from "./shape";
+import { changes, prefixed, writesOf, type Step } from "./steps";
+import type { TableFacts } from "./table-sql";
+import { send } from "./transaction";
+import type { Writing } from "./writing";
+
+/** Puts the rows that the core of a script gives in the place of the partition's. */
+export async function replacePartition(writing: Writing, shape: Shape): Promise<void> {
+  const { site, table, target, transaction, isStaged } = writing;
+  const { core, isQuery, readsOwnPartition } = shape;
+  const insert = isQuery ? await insertFor(writing, writing.aimed(core[0]!)) : undefined;
+  const filling = insert ? [writing.added(prefixed(insert, core[0]!.statement))] : core;
+  const isHeld = isStaged || ((await writing.watch!.rollsBack()) && transaction.isOpen);
+  const facts = isHeld ? undefined : await table.engine.tables.inspect(site, target);
+  if (facts) return buildingAside(writing, false, (aside) => replaceFromAside(writing, aside, filling, facts, shape));
+  if (!readsOwnPartition) return deleteAndFill(writing, filling);
+  await buildingAside(writing, true, async (aside) => {
+    await aside.store(writing.aimed(core[0]!));
+    await deleteAndFill(writing, [writing.added(`${insert}SELECT * FROM ${aside.name}`)]);
+  });
+}
+
+async function deleteAndFill(writing: Writing, filling: readonly Step[]): Promise<void> {
+  const { transaction } = writing;
+  const watch = writing.watch!;
+  const deletion = partitionDelete(writing);
+  await writing.removing(() => transaction.run(deletion, writing.aimed(deletion)));
+  watch.emptied();
+  await writing.run(filling);
+  // Inside the transaction, so that the old rows stand.
+  if (watch.outcome().strays > 0) throw strayRows(watch.outcome().strays);
+  if ((await watch.rowsInside()) === 0) await writing.refuseEmptiness();
+}
+
+/** G12 with no transaction: the same statements fill another table, and only rows that may stay replace the old ones. */
+async function replaceFromAside(
+  writing: Writing,
+  aside: Aside,
+  filling: readonly Step[],
+  facts: TableFacts,
+  { readsOwnPartition }: Shape,
+): Promise<void> {
+  const { site, table, target, transaction, partition } = writing;
+  const { rebuild } = table.engine.tables;
+  const upsert = filling.find(
+    (step) => changes(step, table) && writesOf(step).some(({ write }) => write.effect !== "appends"),
+  );
+  if (upsert) {
+    const message = `${fullName(table)} cannot roll back, so "replace_partition" takes only plain INSERTs. Leave "write" out, or use "swap"`;
+    throw refused(objectionAt(upsert, message));
+  }
+  await transaction.defining(() =>
+    rebuild.createLike
+      ? rebuild.createLike(site, aside.name, target)
+      : execute(site, `CREATE TABLE ${aside.name} AS SELECT * FROM ${target} LIMIT 0`),
+  );
+  const columns = facts.columns
+    .filter(({ filledBy }) => filledBy !== "computed")
+    .map(({ name }) => columnName(name, table));
+  const copy = (from: string, to: string, filter: string): string =>
+    `INSERT INTO ${to} (${columns.join(", ")}) SELECT ${columns.join(", ")} FROM ${readingAs(table, from)}${filter}`;
+
+  // SQL that reads the table must find it as the DELETE would have left it.
+  const isOutside = `CASE WHEN (${partition}\n) THEN 1 ELSE 0 END = 0`;
+  const seesTheRest = !readsOwnPartition && filling.some((step) => readsTable(step, writing));
+  if (seesTheRest) await execute(site, copy(target, aside.name, where(isOutside)));
+  const outside = (): Promise<number> => countOf(site, readingAs(table, aside.name) + where(isOutside));
+  const before = seesTheRest ? await outside() : 0;
+  for (const step of filling) {
+    if (!changes(step, table)) await writing.run([step]);
+    else await send(site, redirect(step, table, aside.name, readsOwnPartition ? "writes" : "all"));
+  }
+
+  const strays = (await outside()) - before;
+  if (strays > 0 && (seesTheRest || !writing.watch!.watched.allowsStrayRows)) throw strayRows(strays);
+  if ((await countOf(site, readingAs(table, aside.name) + where(partition))) === 0) await writing.refuseEmptiness();
+  const insert = copy(aside.name, target, seesTheRest ? where(partition) : "");
+  await aside.lastStep(() => execute(site, partitionDelete(writing).statement.sql, insert));
+}
+
+function partitionDelete(writing: Writing): Step {
+  return writing.added(`DELETE FROM ${fullName(writing.table)}${where(writing.partition)}`);
+}

@@ -1,0 +1,43 @@
+import type { SessionState } from "../lineage/script-lineage";
+import type { PlannedStatement } from "../model/plan";
+import { tableKey, type NameDefaults } from "../sql/names";
+import { catalogSpelling } from "./catalog-names";
+import { homePart, qualifiedName, type LiveTable } from "./live-table";
+import type { Queries } from "./queries";
+import { stepsOf, type Step } from "./steps";
+
+export interface Resolved<Table extends LiveTable = LiveTable> {
+  readonly table: Table;
+  readonly steps: readonly Step[];
+}
+
+/** G9: the table under its full name, and its script as a fresh session would read it. The session must be fresh. */
+export async function resolve<Table extends LiveTable>(
+  site: Queries,
+  given: Table,
+  statements: readonly PlannedStatement[] = [],
+): Promise<Resolved<Table>> {
+  const { dialect, name, engine } = given;
+  const bare = { parts: name.parts.slice(-1) };
+  const found = await engine.tables.lookUp?.(site, catalogSpelling(bare.parts[0]!, dialect));
+  const database = found?.database === undefined ? given.defaults.database : `"${found.database}"`;
+  const homeIn = (schema: string): NameDefaults => ({ database, schema: `"${schema}"` });
+  const path = found?.schemas.length ? found.schemas.map(homeIn) : [{ ...given.defaults, database }];
+  const keyIn = (home: NameDefaults): string => tableKey(bare, dialect, home);
+  const existing = found?.holders.map(homeIn).map(keyIn) ?? [];
+  const session: SessionState = { path, temporaryKeys: [], writtenKeys: existing };
+  const steps = stepsOf(statements, { ...given, defaults: path[0]!, session });
+
+  // A table that the script creates at the front of the path hides one further down.
+  const created = steps.flatMap(({ lineage }) => lineage.sinks.flatMap((sink) => (sink.created ? sink.key : [])));
+  const home = path.find((one) => [...existing, ...created].includes(keyIn(one))) ?? path[0]!;
+  const { parts } = qualifiedName({ ...given, defaults: home });
+  const catalog = dialect.databaseIs === "schema" && home.schema === undefined ? undefined : database;
+  const mayBeMoved = engine.tables.switchesCatalog && parts.length === 2 && steps.some(choosesSchema);
+  const full = { parts: mayBeMoved && catalog !== undefined ? [homePart(catalog, dialect), ...parts] : parts };
+  return { table: { ...given, name: full, key: tableKey(full, dialect, home), defaults: path[0]!, session }, steps };
+}
+
+function choosesSchema({ lineage }: Step): boolean {
+  return lineage.script.statements.some(({ action }) => action.kind === "use");
+}

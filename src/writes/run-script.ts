@@ -1,0 +1,250 @@
+import { PlacedError } from "../model/placed-error";
+import type { PlannedStatement } from "../model/plan";
+import { EngineError } from "../model/session";
+import type { FilePosition } from "../model/text";
+import { isSameTally, tallyOf, type Tally } from "./census";
+import type { Effect } from "./effects";
+import { insertFor } from "./insert";
+import { fullName, isLive, readingAs, type LiveTable } from "./live-table";
+import { refused, strayRows, WriteFailed } from "./objection";
+import type { PartitionWatch } from "./partition-watch";
+import { execute, hasRows, where, type Queries } from "./queries";
+import { redirect } from "./redirect";
+import { replaceTable } from "./replace";
+import { replacePartition } from "./replace-partition";
+import { shapeOf, type Script, type Shape } from "./shape";
+import { changes, controlOf, hidesWrites, prefixed, stepsOf, type Step } from "./steps";
+import { Transaction } from "./transaction";
+import type { Writing } from "./writing";
+
+export interface ScriptOptions extends Script {
+  readonly site: Queries;
+  /** SQL that names, in full, where the rows go: the table or its stage. */
+  readonly target: string;
+  readonly allowsEmpty: boolean;
+  /** The backend wants it all in one transaction, which is left open. */
+  readonly staysOpen: boolean;
+  /** The table's own, if it has one, and those of the other tables that the write reaches. */
+  readonly watches: readonly PartitionWatch[];
+  /** Tables with no entry into which a DELETE of ours would cascade. */
+  readonly outsiders: readonly string[];
+  /** Where the entry asks for what we add. */
+  readonly position?: FilePosition;
+  readonly onCreated?: () => Promise<void>;
+}
+
+/** Runs the user's statements as they are, with what a write mode and the watches need around them. */
+export class ScriptRun implements Writing {
+  readonly site: Queries;
+  readonly table: LiveTable;
+  readonly target: string;
+  readonly isStaged: boolean;
+  readonly partition: string | undefined;
+  readonly transaction: Transaction;
+  readonly watch: PartitionWatch | undefined;
+  cleanUp: string | undefined;
+  #session: LiveTable["session"];
+  #hadRows: boolean | undefined;
+
+  constructor(private readonly options: ScriptOptions) {
+    ({ site: this.site, table: this.table, target: this.target, partition: this.partition } = options);
+    this.isStaged = this.target !== fullName(this.table);
+    this.transaction = new Transaction(this.site, this.table);
+    this.watch = options.watches.find(({ watched }) => watched.table === this.table);
+    this.#session = this.table.session;
+  }
+
+  async toEnd(): Promise<void> {
+    const { steps, mode, staysOpen, position } = this.options;
+    const shape = mode && shapeOf(this.options);
+    if (shape && "message" in shape) throw refused(shape);
+    const { before = [], after = [] } = shape ?? { after: steps };
+    try {
+      if (staysOpen) await this.#allInOne(steps, shape);
+      else if (!shape) await this.run(steps);
+      else await this.#inOneTransaction(before, shape, after);
+    } catch (error) {
+      throw error instanceof EngineError ? new PlacedError(error, position) : error;
+    }
+  }
+
+  /** To call after a failure, once the session has been reset. G12: says whether all is known to be as it was. */
+  async recover(site: Queries): Promise<boolean> {
+    if (this.cleanUp) await execute(site, this.cleanUp);
+    const wasHeld = this.options.mode !== undefined || this.transaction.hasPendingChanges;
+    return wasHeld && this.transaction.isRolledBackWhole(site);
+  }
+
+  aimed(step: Step): PlannedStatement {
+    return this.isStaged ? redirect(step, this.table, this.target) : step.statement;
+  }
+
+  added(given: PlannedStatement | string): Step {
+    const statement = typeof given === "string" ? { sql: given, locate: () => this.options.position } : given;
+    return stepsOf([statement], this.table, this.#session)[0]!;
+  }
+
+  async created(): Promise<void> {
+    this.watch?.forget();
+    await this.options.onCreated?.();
+  }
+
+  async run(steps: readonly Step[]): Promise<void> {
+    for (let from = 0; from < steps.length;) {
+      const effects = await this.#effectsOf(steps[from]!);
+      let to = from + 1;
+      while (to < steps.length && effects.length > 0 && (await this.#goesWith(steps[to]!, effects))) to++;
+      await this.#runWatched(steps.slice(from, to), effects);
+      from = to;
+    }
+  }
+
+  async removing(work: () => Promise<unknown>): Promise<void> {
+    const { outsiders, watches } = this.options;
+    if (!(await this.hadRows())) return void (await work());
+    const before = await this.#talliesOf(outsiders);
+    const deletion = this.added(`DELETE FROM ${fullName(this.table)}`);
+    const reached = watches.filter((watch) => watch.watched.isReachedBy(deletion));
+    await around(
+      reached.map((watch) => [watch, "changes"]),
+      this.transaction.isOpen,
+      () => work().then(() => undefined),
+    );
+    const now = await this.#talliesOf(outsiders);
+    const harmed = outsiders.filter((_, index) => !isSameTally(before[index]!, now[index]!));
+    if (harmed.length === 0) return;
+    throw new Error(
+      `Deleting the old rows would cascade into ${harmed.join(", ")}, which no entry writes, so nothing was changed. ` +
+        `Give that table an entry, or leave "write" out and put the DELETE or an upsert in the SQL.`,
+    );
+  }
+
+  async hadRows(): Promise<boolean> {
+    const { site, table, target, partition, options } = this;
+    const rows = readingAs(table, target) + where(options.mode === "replace" ? undefined : partition);
+    return (this.#hadRows ??= !!(await table.engine.tables.inspect(site, target)) && (await hasRows(site, rows)));
+  }
+
+  async refuseEmptiness(): Promise<void> {
+    if (this.options.allowsEmpty || !(await this.hadRows())) return;
+    throw new WriteFailed(
+      `it would replace its rows with none, so they stand. If no rows is a fair result, set "allow_empty": true`,
+    );
+  }
+
+  /** Statements that a transaction would ignore come before it, if nothing that writes does. */
+  async #allInOne(steps: readonly Step[], shape: Shape | undefined): Promise<void> {
+    const { before = steps, after = [] } = shape ?? {};
+    const start = firstInsideTransaction(before, this.table);
+    await this.run(before.slice(0, start));
+    await this.transaction.begin("kept");
+    await this.run(before.slice(start));
+    if (shape) await this.#runCore(shape);
+    await this.run(after);
+  }
+
+  /** The mode's part, with as much of the rest as a transaction can take. */
+  async #inOneTransaction(before: readonly Step[], shape: Shape, after: readonly Step[]): Promise<void> {
+    const { transactions } = this.table.engine.tables;
+    const fits = (step: Step): boolean => !controlOf(step) && !transactions?.misfit(step.statement.sql);
+    const start = before.findLastIndex((step) => !fits(step)) + 1;
+    const end = after.every(fits) ? after.length : after.findIndex((step) => !fits(step));
+    await this.run(before.slice(0, start));
+    await this.transaction.holding(async () => {
+      await this.run(before.slice(start));
+      await this.#runCore(shape);
+      await this.run(after.slice(0, end));
+      const strays = this.watch?.outcome().strays ?? 0;
+      if (strays > 0 && this.transaction.isOurs) throw strayRows(strays);
+    });
+    await this.run(after.slice(end));
+  }
+
+  async #runCore(shape: Shape): Promise<void> {
+    const query = shape.core[0]!;
+    if (this.options.mode === "replace") await replaceTable(this, query);
+    else if (this.options.mode === "replace_partition") await replacePartition(this, shape);
+    else await this.run([this.added(prefixed(await insertFor(this, this.aimed(query)), query.statement))]);
+  }
+
+  async #effectsOf(step: Step): Promise<[PartitionWatch, Effect][]> {
+    const effects: [PartitionWatch, Effect][] = [];
+    for (const watch of this.options.watches) effects.push([watch, await watch.effectOf(step)]);
+    return effects.filter(([, effect]) => effect !== "none");
+  }
+
+  /** A run of INSERTs is counted once, and nothing of ours may come before a statement that asks about the last. */
+  async #goesWith(step: Step, effects: readonly [PartitionWatch, Effect][]): Promise<boolean> {
+    const own = await this.#effectsOf(step);
+    if (own.length === 0) return this.table.engine.tables.readsLastResult?.test(step.statement.sql) ?? false;
+    const addsTo = (list: typeof effects): PartitionWatch | undefined =>
+      list.length === 1 && list[0]![1] === "adds" ? list[0]![0] : undefined;
+    return addsTo(own) !== undefined && addsTo(own) === addsTo(effects);
+  }
+
+  async #runWatched(steps: readonly Step[], effects: readonly [PartitionWatch, Effect][]): Promise<void> {
+    const { transaction, table, options } = this;
+    const first = steps[0]!;
+    const replaces = options.mode === "replace" || options.mode === "replace_partition";
+    if (replaces && (changes(first, table) || hidesWrites(first))) await this.hadRows();
+
+    const creates = options.onCreated && first.lineage.sinks.some((sink) => sink.created && isLive(sink, table));
+    const run = async (): Promise<number | undefined> => {
+      let added = 0;
+      for (const step of steps) {
+        const changed = await transaction.run(step, this.aimed(step));
+        this.#session = step.lineage.session;
+        if (effects.some(([{ watched }]) => changes(step, watched.table))) added += changed ?? NaN;
+      }
+      if (creates) await this.created();
+      return added;
+    };
+
+    let isHeld = (effects.length > 0 || !!creates) && steps.every((step) => transaction.canHold(step));
+    for (const [watch] of effects) isHeld &&= await watch.rollsBack();
+    await (isHeld ? transaction.holding(() => around(effects, true, run)) : around(effects, false, run));
+
+    const mayHaveChanged = first.lineage.canWrite || controlOf(first) !== undefined;
+    for (const watch of options.watches) {
+      if (mayHaveChanged && !effects.some(([one]) => one === watch)) watch.forget();
+      if (/^(rollback|abort)\b/i.test(first.statement.sql)) await watch.recount();
+    }
+  }
+
+  async #talliesOf(tables: readonly string[]): Promise<Tally[]> {
+    const tallies = [];
+    for (const name of tables) {
+      const { columns = [] } = (await this.table.engine.tables.inspect(this.site, name)) ?? {};
+      tallies.push(
+        await tallyOf(
+          this.site,
+          this.table,
+          name,
+          columns.map((column) => column.name),
+        ),
+      );
+    }
+    return tallies;
+  }
+}
+
+/** Runs `work` under each of the watches. */
+export function around(
+  effects: readonly (readonly [PartitionWatch, Effect])[],
+  isHeld: boolean,
+  work: () => Promise<number | undefined>,
+): Promise<number | undefined> {
+  return effects.reduce(
+    (inner, [watch, effect]) =>
+      () =>
+        watch.around(effect, isHeld, inner),
+    work,
+  )();
+}
+
+/** The index of the first step that a backend's transaction takes. */
+export function firstInsideTransaction(steps: readonly Step[], { engine }: LiveTable): number {
+  const writing = steps.findIndex(({ lineage }) => lineage.canWrite);
+  const leading = writing < 0 ? steps : steps.slice(0, writing);
+  return leading.findLastIndex(({ statement }) => engine.tables.transactions?.misfit(statement.sql) === "ignored") + 1;
+}

@@ -1,0 +1,125 @@
+import type { WriteMode } from "../model/plan";
+import type { Query, Relation } from "../sql/tree";
+import { conditionOf, isImpliedBy, type Condition } from "./conditions";
+import { isLive, type LiveTable } from "./live-table";
+import { objectionAt, type Objection } from "./objection";
+import { insideOwnTransaction, undoneWrite } from "./own-transactions";
+import { controlOf, fills, isBareQuery, mainQuery, type Step } from "./steps";
+
+export interface Script {
+  readonly table: LiveTable;
+  readonly steps: readonly Step[];
+  readonly mode?: WriteMode;
+  readonly partition?: string;
+}
+
+/** Where a write mode acts in a script. */
+export interface Shape {
+  /** From the first statement that gives the table rows to the last. */
+  readonly core: readonly Step[];
+  readonly before: readonly Step[];
+  readonly after: readonly Step[];
+  /** The core is one bare SELECT, and not the script's own INSERTs. */
+  readonly isQuery: boolean;
+  /** The query's rows come from the very partition that they replace, so it must run before the DELETE. */
+  readonly readsOwnPartition: boolean;
+}
+
+/** G9: what keeps the script from running as its entry says. */
+export function scriptObjection(script: Script): Objection | undefined {
+  const shape = script.mode && shapeOf(script);
+  if (shape && "message" in shape) return shape;
+  return undoneWrite(script.steps, script.table, shape?.isQuery ? shape.core[0] : undefined);
+}
+
+/** For a script with a mode. */
+export function shapeOf(script: Script): Shape | Objection {
+  const { table, steps, mode } = script;
+  const filling = steps.filter((step) => fills(step, table));
+  const queries = steps.filter(isBareQuery);
+  const results = queries.filter((step) => !onlyReports(step, table));
+  const [first, last] = filling.length > 0 ? [filling[0], filling.at(-1)] : [results.at(-1) ?? queries.at(-1)];
+  if (!first) {
+    const wanted = mode === "replace_partition" ? "a bare SELECT, or an INSERT into the table" : "a bare SELECT";
+    const message = `"write": "${mode}" needs ${wanted}, and this SQL has none. If it writes the table by itself, leave "write" out`;
+    return objectionAt(steps.at(-1)!, message);
+  }
+  if (last && mode !== "replace_partition") {
+    return objectionAt(
+      first,
+      `"write": "${mode}" is for a bare SELECT, but this writes the table itself. Leave "write" out`,
+    );
+  }
+  const query = last ? undefined : lastQuery(queries, first, table);
+  const ignored = results.find((step) => step !== query);
+  if (ignored) {
+    const message =
+      "The rows of this SELECT would go nowhere, since another statement fills the table. Join the two with UNION ALL, or remove one";
+    return objectionAt(ignored, message);
+  }
+
+  const [from, to] = [steps.indexOf(query ?? first), steps.indexOf(query ?? last!) + 1];
+  const core = steps.slice(from, to);
+  const partition = mode === "replace_partition" ? script.partition : undefined;
+  const condition = partition && conditionOf(partition, table.name.parts.at(-1)!.text, table.dialect);
+  const readsOwnPartition = !!condition && isFedByPartition(core[0]!, table, condition);
+  const shape = { core, before: steps.slice(0, from), after: steps.slice(to), isQuery: !last, readsOwnPartition };
+  return coreObjection(script, shape) ?? shape;
+}
+
+/** A query of the table itself after the result is a report on it. With no other, it is the result. */
+function lastQuery(queries: readonly Step[], result: Step, table: LiveTable): Step {
+  const readsRows = (step: Step): boolean => step.lineage.mentions.length > 0 && !isCount(step);
+  return onlyReports(result, table) ? (queries.findLast(readsRows) ?? result) : result;
+}
+
+/** As `SELECT count(*) FROM src`, `SELECT set_config(…)` or a look at the table itself: nobody expects its rows stored. */
+function onlyReports(step: Step, table: LiveTable): boolean {
+  return isCount(step) || step.lineage.mentions.every((mention) => mention.kind === "cte" || isLive(mention, table));
+}
+
+function isCount({ statement }: Step): boolean {
+  return /^select\s+count\s*\([^()]*\)\s*(as\s+)?\w*\s+from\b/i.test(statement.sql);
+}
+
+function coreObjection(
+  { table, steps }: Script,
+  { core, before, isQuery, readsOwnPartition }: Shape,
+): Objection | undefined {
+  const { transactions, temporariesHideTables } = table.engine.tables;
+  if (temporariesHideTables && before.at(-1)?.lineage.session.temporaryKeys.includes(`#${table.key}`)) {
+    return objectionAt(core[0]!, "A temporary table of the same name hides the table here. Give it another name");
+  }
+  if (readsOwnPartition && !isQuery) {
+    const message = `This reads the partition that "replace_partition" has just emptied. Copy those rows to a temporary table first`;
+    return objectionAt(core[0]!, message);
+  }
+  const isOpen = insideOwnTransaction(steps)[before.length];
+  const breaks = (step: Step): boolean => {
+    const [control, misfit] = [controlOf(step), transactions?.misfit(step.statement.sql)];
+    return control ? control !== "savepoint" : misfit === "outside" || (misfit === "may-commit" && !isOpen);
+  };
+  const breaking = core.find(breaks);
+  const message = `"replace_partition" deletes and refills in one transaction, which this statement would end. Move it before the first INSERT or after the last`;
+  return breaking && objectionAt(breaking, message);
+}
+
+/** Whether the statement's rows start from the table's own partition, and do not just look it up as an anti-join does. */
+function isFedByPartition(step: Step, table: LiveTable, partition: Condition): boolean {
+  const { bindings, statements } = step.lineage.script;
+  const seen = new Set<Query>();
+  function feeds(query: Query | undefined): boolean {
+    if (!query || seen.has(query)) return false;
+    seen.add(query);
+    if (query.kind === "with") return feeds(query.body);
+    if (query.kind === "set") return query.branches.some((branch) => !branch.subtracts && feeds(branch.query));
+    if (query.kind === "change") return query.writes.some(({ rows }) => feeds(rows));
+    const source: Relation | undefined = query.kind === "select" ? query.relations[0] : undefined;
+    if (source?.kind === "derived") return feeds(source.query);
+    const binding = source?.kind === "table" ? bindings.get(source.name) : undefined;
+    if (!binding || source?.kind !== "table" || query.kind !== "select") return false;
+    if (binding.cte) return feeds(binding.cte.query);
+    return isLive(binding.mention, table) && isImpliedBy(partition, statements[0]!.tokens, query.clauses, source);
+  }
+  return feeds(mainQuery(step));
+}

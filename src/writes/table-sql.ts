@@ -1,0 +1,136 @@
+import type { Queries } from "./queries";
+
+/** What a write must ask of an engine, or say in that engine's own words. A `table` is SQL that names one in full. */
+export interface TableSql {
+  /** Where a fresh session looks for a name. Absent when the connection's settings decide that alone. */
+  lookUp?(site: Queries, name: string): Promise<Lookup>;
+  /** A script can change the catalog, so a schema alone does not pin a name down. */
+  readonly switchesCatalog?: boolean;
+  /** A temporary table hides a lasting one of its name, even where that is named in full. */
+  readonly temporariesHideTables?: boolean;
+  /** Undefined when there is no such table. */
+  inspect(site: Queries, table: string): Promise<TableFacts | undefined>;
+  /** The query of a view: empty when this user may not see it, and undefined for anything but a view. */
+  viewSql(site: Queries, table: string): Promise<string | undefined>;
+  /** An aggregate that gives a whole number, which differs when the rows differ in these columns. */
+  digest(columns: readonly string[]): string;
+  /** The tables that the server changes by itself, one step on from these changes. `script` is the write's SQL, if known. */
+  cascades?(site: Queries, changes: readonly Removal[], script: string | undefined): Promise<Cascade[]>;
+  /** Statements that change which rows a condition on times means. */
+  readonly setsTimeZone?: RegExp;
+  /** Such a statement as it must be to outlast its transaction. */
+  forSession?(sql: string): string;
+  /** Statements that ask about the one before them, so that none of ours may come between. */
+  readonly readsLastResult?: RegExp;
+  readonly transactions?: Transactions;
+  /** Resolves once all that was committed would survive a crash of the server. */
+  flush?(site: Queries, script: string | undefined): Promise<void>;
+  readonly rebuild: Rebuild;
+}
+
+export interface Lookup {
+  readonly database?: string;
+  /** In the order in which they are searched. */
+  readonly schemas: readonly string[];
+  /** The schemas, searched or not, that have a table of this name. */
+  readonly holders: readonly string[];
+}
+
+export interface TableFacts {
+  readonly columns: readonly TableColumn[];
+  readonly isView: boolean;
+  /** A ROLLBACK undoes changes to its rows. */
+  readonly rollsBack: boolean;
+  /** What keeps its rows, where an engine has several ways. */
+  readonly storage?: string;
+  /** An INSERT may do more than add as many rows as the engine counts, as through a rule. */
+  readonly isIndirect?: boolean;
+}
+
+export interface TableColumn {
+  readonly name: string;
+  /** As ADD COLUMN takes it. */
+  readonly type: string;
+  /** Where its value comes from when an INSERT leaves it out. A `computed` one takes no other. */
+  readonly filledBy?: "default" | "counter" | "computed";
+}
+
+export interface Transactions {
+  readonly begin: string;
+  /** A ROLLBACK undoes a CREATE or an ALTER too. Otherwise those commit. */
+  readonly holdsDdl: boolean;
+  readonly hasSavepoints: boolean;
+  /** Brings on the errors that would otherwise wait for the commit. */
+  readonly beforeCommit?: string;
+  /**
+   * Undefined for a statement that stays inside a transaction. One that is `ignored` there must come before it, one
+   * that is `outside` fails there or commits it, and one that `may-commit` runs code that could.
+   */
+  misfit(sql: string): "ignored" | "outside" | "may-commit" | undefined;
+  /** The `transaction` backend is not offered on it. */
+  readonly isUnfitForChecks?: boolean;
+  /** Why checks cannot follow this statement inside its transaction, beyond `misfit`. */
+  objection?(sql: string): string | undefined;
+}
+
+/** A table as the server's catalog spells it. */
+export interface CatalogName {
+  readonly schema: string;
+  readonly name: string;
+}
+
+export interface Removal extends CatalogName {
+  /** `empty` and `drop` are with CASCADE. `drop-object` names a schema, a type or a function, and `parts` only asks. */
+  readonly how: "delete" | "update" | "empty" | "drop" | "drop-object" | "parts";
+}
+
+export interface Cascade extends Removal {
+  /** The index of the change that causes it. */
+  readonly cause: number;
+  /** For an `update`, the columns of the cause that must change for it to follow. */
+  readonly keyColumns?: readonly string[];
+}
+
+/** How new rows, which lie ready in a table of their own, take the place of a table's old ones. */
+export interface Rebuild {
+  /** What goes before a query to store its rows aside. Without it, `CREATE TABLE … AS`. */
+  createAside?(aside: string): string;
+  /** Makes an empty table that takes the same INSERTs. Without it, a CREATE from a query. */
+  createLike?(site: Queries, aside: string, table: string): Promise<void>;
+  /** What dropping the table would lose. */
+  attachments(site: Queries, table: string): Promise<Attachment[]>;
+  /** A table whose columns stay is refilled even when no attachment shows. */
+  readonly prefersRefill: boolean;
+  /** A condition on a value of type `from`: the column would keep it as it is. Undefined when it surely would. */
+  keeps(value: string, from: string, column: TableColumn): string | undefined;
+  /** The statement that gives a column of an emptied table another type, where that loses nothing else. */
+  retype?(table: string, column: string, type: string): string;
+  /** Leaves the table with just the rows of `source`. It runs inside a transaction where the engine has them. */
+  refill(site: Queries, refill: Refill): Promise<void>;
+  /** Makes `aside` the table, and leaves no `aside`. Without it, a DROP and a CREATE from its rows. */
+  putInPlace?(site: Queries, aside: string, table: string): Promise<void>;
+}
+
+export interface Attachment {
+  /** Such as "the index t_pkey". */
+  readonly what: string;
+  /** The columns that it needs, in any letter case. */
+  readonly columns: readonly string[];
+  /** The engine will not change the type of those columns under it. */
+  readonly holdsTypes?: boolean;
+  /** It finds the table by its name, so it outlives a DROP. */
+  readonly goesByName?: boolean;
+}
+
+export interface Refill {
+  readonly table: string;
+  readonly source: string;
+  /** As SQL names them. Both tables have them. */
+  readonly columns: readonly { readonly name: string; readonly castTo?: string }[];
+  /** A transaction is open, and would undo it. */
+  readonly rollsBack: boolean;
+  /** To run once the table is empty. */
+  readonly alterations?: readonly string[];
+  /** Readers must be able to go on with the old rows meanwhile. */
+  readonly staysReadable?: boolean;
+}

@@ -1,0 +1,140 @@
+import type { TableUse } from "../lineage/script-lineage";
+import { PlacedError } from "../model/placed-error";
+import type { PlannedStatement } from "../model/plan";
+import { EngineError } from "../model/session";
+import { nameOfKey } from "./catalog-names";
+import type { LiveTable } from "./live-table";
+import { endsAutocommit } from "./own-transactions";
+import { execute, type Queries } from "./queries";
+import { changedBy, controlOf, hidesWrites, type Step } from "./steps";
+
+/** Runs a write's statements, and knows at each moment whether a transaction holds them back, and whose it is. */
+export class Transaction {
+  /** `kept` is ours too, but stays open for the checks. */
+  #owner: "nobody" | "script" | "us" | "kept" = "nobody";
+  #isAutocommitOff = false;
+  #isOpenedBySavepoint = false;
+  /** The keys of the tables whose changes are waiting for a commit. */
+  readonly #pending = new Set<string>();
+  #mayHaveCommitted = false;
+
+  constructor(
+    private readonly site: Queries,
+    private readonly table: LiveTable,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.#owner !== "nobody";
+  }
+
+  get isOurs(): boolean {
+    return this.#owner === "us" || this.#owner === "kept";
+  }
+
+  get hasPendingChanges(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  /** Whether the statement would stay inside the open transaction, or inside one that we began for it. */
+  canHold(step: Step): boolean {
+    const { transactions } = this.table.engine.tables;
+    const control = controlOf(step);
+    if (control) return control === "savepoint" && this.isOpen && !(this.#isOpenedBySavepoint && isRelease(step));
+    const misfit = transactions?.misfit(step.statement.sql);
+    // Where DDL does not commit, neither can a routine that runs inside a transaction.
+    return !!transactions && (!misfit || (this.isOpen && transactions.holdsDdl));
+  }
+
+  async begin(owner: "us" | "kept" = "us"): Promise<void> {
+    await execute(this.site, this.table.engine.tables.transactions!.begin);
+    this.#owner = owner;
+  }
+
+  async commit(): Promise<void> {
+    const { beforeCommit } = this.table.engine.tables.transactions!;
+    if (beforeCommit && this.hasPendingChanges) await execute(this.site, beforeCommit);
+    this.#settle();
+    this.#owner = "nobody";
+    await execute(this.site, "COMMIT");
+  }
+
+  /** Runs `work` in the open transaction, or else in one of its own where the engine has them. */
+  async holding<T>(work: () => Promise<T>): Promise<T> {
+    if (this.isOpen || !this.table.engine.tables.transactions) return work();
+    await this.begin();
+    const result = await work();
+    await this.commit();
+    return result;
+  }
+
+  /** Runs our own CREATE, ALTER or DROP, which on some engines commits. */
+  async defining(work: () => Promise<unknown>): Promise<void> {
+    const owner = this.#owner;
+    if (owner === "nobody" || this.table.engine.tables.transactions?.holdsDdl) return void (await work());
+    if (owner === "kept") {
+      throw new Error("The table must be created or altered first, which would commit this backend's transaction.");
+    }
+    await this.commit();
+    await work();
+    if (!this.#isAutocommitOff) await this.begin();
+    this.#owner = owner;
+  }
+
+  /** To call before a statement of ours changes the table's rows. */
+  willChange({ key }: Pick<TableUse, "key">, rollsBack: boolean): void {
+    if (this.isOpen && rollsBack) this.#pending.add(key);
+    else this.#mayHaveCommitted = true;
+  }
+
+  /** Runs one of the user's statements. `statement` is what is sent for it. */
+  async run(step: Step, statement: PlannedStatement): Promise<number | undefined> {
+    const control = controlOf(step);
+    const isHeld = this.isOpen && this.canHold(step);
+    const keys = [...changedBy(step).map(({ key }) => key), ...(hidesWrites(step) ? [this.table.key] : [])];
+    for (const key of keys) this.#pending.add(key);
+    if (!isHeld && control !== "rollback") this.#settle();
+    const changed = await send(this.site, statement);
+
+    const mayOpenOrEnd = this.isOpen ? !isHeld : control !== undefined || hidesWrites(step);
+    if (mayOpenOrEnd && !this.isOurs) await this.#follow(step);
+    return changed;
+  }
+
+  /** G12: whether the write has changed nothing, once its session has been reset. */
+  async isRolledBackWhole(site: Queries): Promise<boolean> {
+    if (this.#mayHaveCommitted) return false;
+    const { engine, dialect } = this.table;
+    // Where DDL rolls back, every table does.
+    for (const key of engine.tables.transactions?.holdsDdl ? [] : this.#pending) {
+      if ((await engine.tables.inspect(site, nameOfKey(key, dialect)))?.rollsBack === false) return false;
+    }
+    return true;
+  }
+
+  #settle(): void {
+    this.#mayHaveCommitted ||= this.hasPendingChanges;
+    this.#pending.clear();
+  }
+
+  async #follow(step: Step): Promise<void> {
+    if (/\bautocommit\b/i.test(step.statement.sql)) this.#isAutocommitOff = endsAutocommit(step);
+    if (!this.isOpen) this.#isOpenedBySavepoint = controlOf(step) === "savepoint";
+    this.#owner = this.#isAutocommitOff || (await this.site.session.inTransaction()) ? "script" : "nobody";
+  }
+}
+
+/** An error is placed in the user's file. Gives the number of rows that it changed, if the engine says. */
+export async function send({ session, signal }: Queries, statement: PlannedStatement): Promise<number | undefined> {
+  signal.throwIfAborted();
+  return session.execute(statement.sql, { signal }).catch((error: unknown) => {
+    throw placedIn(statement, error);
+  });
+}
+
+export function placedIn(statement: PlannedStatement, error: unknown): unknown {
+  return error instanceof EngineError ? new PlacedError(error, statement.locate(error.offset ?? 0)) : error;
+}
+
+function isRelease({ statement }: Step): boolean {
+  return /^release\b/i.test(statement.sql);
+}

@@ -1,0 +1,35 @@
+import type { PlannedStatement } from "../model/plan";
+import type { LiveTable } from "./live-table";
+import type { PartitionWatch } from "./partition-watch";
+import type { Queries } from "./queries";
+import type { Step } from "./steps";
+import type { Transaction } from "./transaction";
+
+/** What a write mode works with while a script runs. */
+export interface Writing {
+  readonly site: Queries;
+  readonly table: LiveTable;
+  /** SQL that names, in full, where the rows go: the table or its stage. */
+  readonly target: string;
+  readonly isStaged: boolean;
+  readonly partition?: string;
+  readonly transaction: Transaction;
+  /** Absent when the table has no partition, or all of it is replaced. */
+  readonly watch?: PartitionWatch;
+  /** SQL to run after a failure, on the session once it has been reset. */
+  cleanUp?: string;
+  /** The statement as it is sent, with the table's name meaning `target`. */
+  aimed(step: Step): PlannedStatement;
+  /** A statement of ours, read in the script's session as it now is. */
+  added(statement: PlannedStatement | string): Step;
+  /** To call once `target` has been created, before anyone else can see it. */
+  created(): Promise<void>;
+  /** Runs statements, and watches what they do to other contexts. */
+  run(steps: readonly Step[]): Promise<void>;
+  /** Runs our own removal of old rows, and watches where it cascades. */
+  removing(work: () => Promise<unknown>): Promise<void>;
+  /** Whether what the mode replaces had any rows before this write. */
+  hadRows(): Promise<boolean>;
+  /** G12: fails the table if it had rows, unless the entry allows none. */
+  refuseEmptiness(): Promise<void>;
+}

@@ -1,0 +1,19 @@
+import { describe } from "vitest";
+import { backendCases } from "./backends";
+import { modeCases } from "./modes";
+import { otherContextCases } from "./other-contexts";
+import { postgresCases } from "./postgres";
+import { mysqlCases } from "./mysql";
+import { shops } from "./support";
+
+// One file, so that all of these share two servers.
+const shop = shops();
+
+describe.each(["sqlite", "postgres", "mysql"])("on %s", (engine) => {
+  const here = (options) => shop(engine, options);
+  describe("a write mode", () => modeCases(here, engine));
+  describe("other contexts", () => otherContextCases(here, engine));
+  describe("a backend", () => backendCases(here, engine));
+  if (engine === "postgres") postgresCases(here);
+  if (engine === "mysql") mysqlCases(here);
+});
