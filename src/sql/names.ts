@@ -45,9 +45,9 @@ export function foldCase({ text, quoted }: NamePart, rule: CaseRule): string {
 }
 
 /** One part of a table's name as the engine keeps it: folded, and cut between two characters if it is too long. */
-export function storedPart(part: NamePart, { tableCase, maxNameBytes = Infinity }: Dialect): string {
+export function storedPart(part: NamePart, { tableCase, maxNameBytes }: Dialect): string {
   const folded = foldCase(part, tableCase);
-  if (folded.length * 3 <= maxNameBytes) return folded;
+  if (maxNameBytes === undefined || folded.length * 3 <= maxNameBytes) return folded;
   return folded.slice(0, UTF8.encodeInto(folded, new Uint8Array(maxNameBytes)).read);
 }
 

@@ -24,7 +24,8 @@ export function* jsonPieces(document: unknown): Generator<string> {
   if (document === undefined) return;
   const [[key, list] = [], ...others] = Object.entries((document ?? {}) as Record<string, unknown>);
   if (Array.isArray(document) || others.length > 0 || !Array.isArray(list) || list.length <= ITEMS_AT_ONCE) {
-    return yield `${renderJson(document)}\n`;
+    yield `${renderJson(document)}\n`;
+    return;
   }
   for (let start = 0; start < list.length; start += ITEMS_AT_ONCE)
     yield listPiece(key!, list.slice(start, start + ITEMS_AT_ONCE), start === 0);
