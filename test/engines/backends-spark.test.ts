@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { backendSuite } from "../backends/conformance";
 import { pipelines } from "../support/pipeline";
 import { querySpark, startSpark } from "../support/servers/spark";
+import { writeModeSuite } from "./write-modes";
 
 let started;
 const spark = () => (started ??= startSpark({ tableFormats: true }));
@@ -29,6 +30,8 @@ describe.each(["iceberg", "delta"])("%s", (backend) => {
     stagesElsewhere: true,
   });
 
+  writeModeSuite((...project) => pipeline("spark", ...project), { text: "string", storage: `USING ${backend}` });
+
   test("emptying the table, and a MERGE, stay on the stage", async () => {
     const p = await live();
     // Delta 4.1 has no TRUNCATE.
@@ -55,4 +58,9 @@ describe.each(["iceberg", "delta"])("%s", (backend) => {
     expect((await p.task("publish_t", "t", "run")).status).toBe("errored");
     expect(await p.rows()).toEqual(["1:10", "3:30"]);
   });
+});
+
+describe("Parquet", () => {
+  const pipeline = pipelines({ spark: () => ({ createDatabase: DATABASES.delta, stop() {} }) });
+  writeModeSuite((...project) => pipeline("spark", ...project), { text: "string", storage: "USING parquet", deletes: false });
 });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { backendSuite } from "../backends/conformance";
 import { pipelines } from "../support/pipeline";
 import { startTrino } from "../support/servers/trino";
+import { writeModeSuite } from "./write-modes";
 
 const pipeline = pipelines({ trino: startTrino });
 
@@ -11,6 +12,8 @@ const { entry } = backendSuite({
   creates: true,
   stagesElsewhere: true,
 });
+
+writeModeSuite((...project) => pipeline("trino", ...project), { text: "varchar" });
 
 test("a table's partitioning, format and comments survive a publish", async () => {
   const p = await pipeline("trino", [entry("INSERT INTO t VALUES (1, 10)")]);
