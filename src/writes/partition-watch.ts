@@ -170,7 +170,7 @@ export class PartitionWatch {
     if (!isInside) await execute(this.site, "ROLLBACK TO SAVEPOINT tollkeeper_write");
     await execute(this.site, "RELEASE SAVEPOINT tollkeeper_write");
     this.#hasAdded ||= isInside;
-    if (isInside) return { added: added! };
+    if (isInside) return { added };
     this.#inside = undefined;
     return undefined;
   }

@@ -19,7 +19,7 @@ export interface TableSql {
   /** Statements that change which rows a condition on times means. */
   readonly setsTimeZone?: RegExp;
   /** Such a statement as it must be to outlast its transaction. */
-  forSession?(sql: string): string;
+  readonly forSession?: (sql: string) => string;
   /** Statements that ask about the one before them, so that none of ours may come between. */
   readonly readsLastResult?: RegExp;
   readonly transactions?: Transactions;
