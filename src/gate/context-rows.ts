@@ -1,14 +1,16 @@
 import type { ContextRows } from "../model/plan";
 import type { Session } from "../model/session";
+import { execute, hasRows as hasAnyRow, where } from "../writes/queries";
 
 /** Whether the database has a row in this context. Rejects when there is no such table. */
-export async function hasRows(
-  session: Session,
-  { sqlName, partition }: ContextRows,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const query = `SELECT 1 AS found FROM ${sqlName}${partition ? ` WHERE (${partition}\n)` : ""} LIMIT 1`;
-  return (await session.query(query, { maxRows: 1, readOnly: true, signal })).rows.length > 0;
+export async function hasRows(session: Session, rows: ContextRows, signal: AbortSignal): Promise<boolean> {
+  const { sqlName, partition, timeZoneSettings } = rows;
+  await execute({ session, signal }, ...timeZoneSettings);
+  try {
+    return await hasAnyRow({ session, signal }, sqlName + where(partition));
+  } finally {
+    if (timeZoneSettings.length > 0) await session.reset();
+  }
 }
 
 export function isFound(session: Session, sqlName: string, signal: AbortSignal): Promise<boolean> {

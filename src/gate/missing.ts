@@ -1,3 +1,4 @@
+import { includes, isPartitioned } from "../model/context";
 import { isCovered } from "../model/coverage";
 import type { TablePlan } from "../model/plan";
 import { signalId, type Signal, type SignalKey } from "../model/signal";
@@ -6,11 +7,14 @@ import type { Sql } from "../signals/database";
 import { lastRunOf } from "../signals/history";
 import { findSignal } from "../signals/signal-rows";
 import { ownStaleness } from "../signals/staleness";
-import type { Gate } from "./passage";
+import { writesBehind } from "../signals/writes";
+import { hasRows } from "./context-rows";
+import type { Gate, Passage } from "./passage";
+import { withSession } from "./tenure";
 import { objectionTo } from "./upstream";
 
-/** What `--missing` does with a table in one context. */
-export type Need = "run" | "audit" | "nothing";
+/** What `--missing` does with a table in one context. `appended`: it would need a run, which would double its rows. */
+export type Need = "run" | "audit" | "nothing" | "appended";
 
 /** `--missing`: what each plan of one stage needs. `later` gives a table's plans in the stages to come. */
 export function needsOf(
@@ -21,11 +25,16 @@ export function needsOf(
   return gate.store.read(async (sql) => {
     const needs = new Map<TablePlan, Need>();
     const superseded = new Set<TablePlan>();
+    const appended = new Map<TablePlan, Need>();
     for (const plan of stage) {
       const signal = await findSignal(sql, plan);
       const wasReplaced = !signal && plan.replacesWhole && (await anyPassed(sql, [plan]));
       if (wasReplaced && (await anyPassed(sql, later(plan.table)))) superseded.add(plan);
       needs.set(plan, signal ? await needOf(sql, gate, plan, signal) : superseded.has(plan) ? "nothing" : "run");
+      if (!signal || !appendsToContext(plan) || objectionTo(signal, { connectionId: plan.connectionId }, gate))
+        continue;
+      const causes = (await ownStaleness(sql, plan, plan)).map(({ cause }) => cause);
+      appended.set(plan, causes.join() === "checks-changed" ? "audit" : "appended");
     }
 
     const byTable = new Map(stage.map((plan) => [plan.table, plan]));
@@ -43,12 +52,27 @@ export function needsOf(
     // What runs makes its readers stale, and needs its sources back for this context.
     const toRun = new Set(stage.filter((plan) => needs.get(plan) === "run"));
     for (const plan of toRun) {
-      needs.set(plan, "run");
+      needs.set(plan, appended.get(plan) ?? "run");
+      if (appended.has(plan)) continue;
       for (const reader of readers.get(plan)!) toRun.add(reader);
       for (const source of sourcesOf(plan)) if (superseded.has(source)) toRun.add(source);
     }
     return needs;
   });
+}
+
+function appendsToContext({ write, context }: TablePlan): boolean {
+  return write?.appends === true && isPartitioned(context);
+}
+
+/** Whether an `append` has left rows in a context that has no signal, which only the database can tell. */
+export async function hasAppendedRows(passage: Passage): Promise<boolean> {
+  const { gate, plan } = passage;
+  if (!appendsToContext(plan)) return false;
+  const writes = await gate.store.read((sql) => writesBehind(sql, plan));
+  if (!plan.partition && !writes.some(({ finished, context }) => finished && includes(plan.context, context)))
+    return false;
+  return withSession(passage, (session) => hasRows(session, plan, gate.signal).catch(() => false));
 }
 
 /** A signal that is stale only because its source is gains nothing from a run, until that source has had one. */

@@ -6,7 +6,7 @@ import type { Route } from "./conclusion";
 import { rehearse } from "./dry-run";
 import { passThroughGate } from "./gate";
 import { Halt } from "./halt";
-import type { Need } from "./missing";
+import { hasAppendedRows, type Need } from "./missing";
 import { rollBack, runSingleTask } from "./single-task";
 import { blockOnHaltedUpstream } from "./steps/wait";
 import { tasksOf } from "./task-log";
@@ -54,9 +54,11 @@ export function routeFor(mode: Mode): Route {
 
 /** The route for what `--missing` has found. An audit may just have taken the signal of a source that is not run. */
 export function routeForNeed(route: Route, need: Need): Route {
-  if (need === "run") return route;
   const travel: Route["travel"] = async (passage) => {
+    const isAppended = need === "appended" || (need === "run" && route.isRecorded && (await hasAppendedRows(passage)));
+    if (need === "run" && !isAppended) return route.travel(passage);
     blockOnHaltedUpstream(passage);
+    if (isAppended) throw new Halt("skipped", "it has been appended already, and a second run would double its rows");
     if (need === "nothing") throw new Halt("skipped", "nothing is missing");
     const checksOnly = { ...passage, plan: planFor({ kind: "audit", record: true }, passage.plan) };
     return route.isRecorded ? audit(checksOnly) : rehearse(checksOnly);

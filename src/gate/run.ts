@@ -74,7 +74,9 @@ export async function runPlan(plan: RunPlan, resources: Resources, options: RunO
       const need = needs?.get(table) ?? "run";
       if (need === "run")
         for (const message of table.notices) gate.emit({ type: "notice", key: signalKeyOf(table), message });
-      const result = await conclude(gate, table, routeForNeed(route, need), (key) => ended.get(signalId(key)));
+      const result = await conclude(gate, table, needs ? routeForNeed(route, need) : route, (key) =>
+        ended.get(signalId(key)),
+      );
       ended.set(signalId(table), result);
       return mask.result(result);
     };

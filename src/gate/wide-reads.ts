@@ -1,9 +1,12 @@
+import { isCovered, type Coverage } from "../model/coverage";
 import type { SensorPlan } from "../model/plan";
 import { describeKey, signalId } from "../model/signal";
 import { currentAttempt } from "../signals/attempts";
 import { isPass, resultsOf } from "../signals/check-results";
 import type { Sql } from "../signals/database";
 import { leaseHolder } from "../signals/leases";
+import { signalsSetAside } from "../signals/set-aside";
+import { findSignal, keyOf, stored } from "../signals/signal-rows";
 import { noteRows, suspectsIn, type Suspect } from "../signals/suspects";
 import { writesBehind } from "../signals/writes";
 import { hasRows } from "./context-rows";
@@ -34,8 +37,10 @@ export function describeObstacle({ suspect, state }: Obstacle): string {
 
 /** The first one that no waiting can remove, or else the first. */
 export async function obstacleTo(sql: Sql, { table, wideRead }: SensorPlan): Promise<Obstacle | undefined> {
-  let underWay: Obstacle | undefined;
-  for (const suspect of wideRead ? await suspectsIn(sql, table, wideRead.coverage) : []) {
+  if (!wideRead) return undefined;
+  let underWay = await setAsideIn(sql, table, wideRead.coverage);
+  if (underWay && !isUnderWay(underWay)) return underWay;
+  for (const suspect of await suspectsIn(sql, table, wideRead.coverage)) {
     const obstacle = { suspect, state: await stateOf(sql, suspect) };
     if (!isUnderWay(obstacle)) return obstacle;
     underWay ??= obstacle;
@@ -43,12 +48,23 @@ export async function obstacleTo(sql: Sql, { table, wideRead }: SensorPlan): Pro
   return underWay;
 }
 
+/** G11: a write of a context that is not covered may be changing the rows of one that is. */
+async function setAsideIn(sql: Sql, table: string, coverage: Coverage): Promise<Obstacle | undefined> {
+  for (const { row } of await signalsSetAside(sql, table)) {
+    const key = keyOf(row);
+    if (!isCovered(coverage, key.context) || (await findSignal(sql, key))) continue;
+    const state = (await leaseHolder(sql, table))?.isLive ? "running" : "died";
+    return { suspect: { ...key, hasEnded: false, mayHaveLostRows: true }, state };
+  }
+  return undefined;
+}
+
 async function stateOf(sql: Sql, suspect: Suspect): Promise<Obstacle["state"]> {
   const lease = await leaseHolder(sql, suspect.table);
   const isLeased = lease !== undefined && signalId(lease) === signalId(suspect);
   if (isLeased && lease.isLive) return "running";
   if ((await writesBehind(sql, suspect))[0]?.finished === false) return "died";
-  if (!(await resultsOf(sql, suspect.row)).every(isPass)) return "failed";
+  if (!(await resultsOf(sql, stored(suspect))).every(isPass)) return "failed";
   const attempt = await currentAttempt(sql, suspect.table);
   const isCurrent = attempt !== undefined && signalId(attempt) === signalId(suspect);
   return isCurrent && !isLeased && !suspect.hasEnded ? "between-tasks" : "unsignalled";

@@ -88,7 +88,7 @@ export interface WideRead {
 }
 
 /** Where the rows of one context are. */
-export type ContextRows = Pick<TablePlan, "sqlName" | "partition" | "lockName">;
+export type ContextRows = Pick<TablePlan, "sqlName" | "partition" | "lockName" | "timeZoneSettings">;
 
 export interface WritePlan {
   readonly taskId: string;

@@ -7,7 +7,8 @@ import { overlappingRows } from "./overlapping";
 
 /** G14: a context whose live rows were written or found wanting, and have had no signal since. */
 export interface Suspect extends SignalKey {
-  readonly row: SuspectRow;
+  /** When it was recorded, as a revision of the store. */
+  readonly ordinal?: number;
   /** The attempt that wrote it is known to be over. */
   readonly hasEnded: boolean;
   /** Its write began on rows that had a signal, and no row has been seen there since. */
@@ -31,7 +32,7 @@ export async function findSuspect(sql: Sql, key: SignalKey): Promise<Suspect | u
 export async function putSuspect(
   sql: Sql,
   key: SignalKey,
-  state: Omit<Suspect, keyof SignalKey | "row">,
+  state: Omit<Suspect, keyof SignalKey | "ordinal">,
 ): Promise<void> {
   await upsert(sql, "tollkeeper_suspects", stored(key), {
     ordinal: await currentRevision(sql),
@@ -67,11 +68,14 @@ export async function clearSuspects(sql: Sql, key: SignalKey): Promise<void> {
 }
 
 /** Takes in whether the database has rows there, unless another write has begun since the suspect was read. */
-export function noteRows(sql: Sql, { row }: Suspect, hasRows: boolean): Promise<void> {
+export function noteRows(sql: Sql, suspect: Suspect, hasRows: boolean): Promise<void> {
   const change = hasRows ? "UPDATE tollkeeper_suspects SET lost_rows = 0" : "DELETE FROM tollkeeper_suspects";
-  return sql.run(`${change} WHERE ${OWN_ROW} AND ordinal = ?`, [row.table_name, row.execution_ctx, row.ordinal]);
+  return sql.run(`${change} WHERE ${OWN_ROW} AND ordinal = ?`, [
+    ...Object.values(stored(suspect)),
+    suspect.ordinal ?? null,
+  ]);
 }
 
 function suspectOf(row: SuspectRow): Suspect {
-  return { ...keyOf(row), row, hasEnded: row.ended === 1, mayHaveLostRows: row.lost_rows === 1 };
+  return { ...keyOf(row), ordinal: row.ordinal, hasEnded: row.ended === 1, mayHaveLostRows: row.lost_rows === 1 };
 }

@@ -70,6 +70,15 @@ describe("G14: a wide reader", () => {
     expect(ended(await p.run({ ...day(2), tables: ["total"] }))).toEqual({ total: "passed" });
   });
 
+  test("finds the rows of a failed context whose key is not the variable of its partition", async () => {
+    const p = await fed("sqlite", [daily({ execution_ctx: { on: "{{ ds }}" } }), total()]);
+    await p.feed(1, -1);
+    await p.run(day(1));
+    expect(statuses(await p.run(day(2))).total).toBe("blocked");
+    await p.sql("DELETE FROM daily WHERE n < 0");
+    expect(statuses(await p.run(day(2))).total).toBe("passed");
+  });
+
   test("is not blocked by rows that never went live, nor by a later day", async () => {
     const p = await fed("sqlite", [daily({ backend: "transaction" }), total()]);
     await p.feed(2, -1);
@@ -263,6 +272,25 @@ describe("--missing", () => {
       expect(ran(await p.run({ ...days(1, 3), missing: true }))).toEqual(["daily1", "daily2", "total"]);
     },
   );
+
+  test("skips a day that was appended, also when its SQL changed or its signal is gone, and says so", async () => {
+    const appending = (n) =>
+      daily({ sql: `CREATE TABLE IF NOT EXISTS daily (day text, n int); SELECT '{{ ds }}', ${n}`, write: "append" });
+    const p = await fed("sqlite", [appending(1), report()]);
+    await p.run(days(1, 2));
+    await p.store.revoke(key("daily", 2), author);
+    p.configure([appending(2), report()]);
+    const results = await p.run({ ...days(1, 3), missing: true });
+    expect(ended(results)).toMatchObject({
+      daily1: "skipped",
+      report1: "skipped",
+      daily2: "skipped",
+      report2: "blocked",
+      daily3: "passed",
+    });
+    expect(results[0].reason).toContain("appended already");
+    expect(await p.sql("SELECT n FROM daily")).toEqual([{ n: 1 }, { n: 1 }, { n: 2 }]);
+  });
 
   test("keeps the signal that was set to start a table that waits for its own day before", async () => {
     const p = await fed("sqlite", [

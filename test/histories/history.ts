@@ -205,7 +205,7 @@ function settingsOf({ below, pick }) {
   const isScripted = below(2) === 0;
   Object.assign(settings.daily, {
     isScripted,
-    keptDays: isScripted && below(3) === 0 && process.env.RETAIN ? 2 : undefined,
+    keptDays: isScripted && below(3) === 0 ? 2 : undefined,
   });
   return settings;
 }

@@ -8,11 +8,12 @@ import { extentOf } from "../../model/context-value";
 import { timeOf, type Bound, type Bounds, type Coverage } from "../../model/coverage";
 import { csvTable } from "../../model/csv";
 import type { ContextRows } from "../../model/plan";
-import { Refusal } from "../../model/refusal";
 import { tokenize } from "../../sql/tokens/tokenize";
 import type { Project, ResolvedTable } from "../project";
 import type { ProjectTable } from "../table";
 import { dataFileOf, rendererFor } from "./rendering";
+import { unlessUnrenderable } from "./statements";
+import { pairsFor, planTimeZone } from "./written-table";
 
 /** What a table's rendered SQL shows of its reads. */
 interface Analysis {
@@ -46,7 +47,8 @@ export function wideReadsOf(
     const isUnseen = isBehindView || (own.length === 0 && isPartial);
 
     const partitionOf = (other: ExecutionContext): Fact[] | undefined => {
-      const partition = rowsOf(project, source, pairs, other)?.partition;
+      const values = other === awaited ? { ...pairs, ...awaited } : pairsFor(project, source, pairs, other);
+      const partition = values && partitionWith(project, source, values);
       const tokens = partition === undefined ? undefined : tokenize(partition, source.naming.dialect);
       return tokens && [...readCondition(tokens, { from: 0, to: tokens.count }).facts];
     };
@@ -63,23 +65,40 @@ export function rowsOf(
   pairs: ExecutionContext,
   context: ExecutionContext,
 ): ContextRows | undefined {
-  const { partition } = table.settings;
-  const values = { ...pairs, ...context };
-  return unlessRefused(() => {
+  const values = pairsFor(project, table, pairs, context);
+  const partition = values && partitionWith(project, table, values);
+  if (!values || (table.settings.partition && !partition)) return undefined;
+  return unlessUnrenderable(() => {
     const file = dataFileOf(project, table, values);
+    const engine = project.connectionSettings(table.settings.connectionId).type;
     return {
       lockName: table.key,
       sqlName: file === undefined ? table.sqlName : csvTable(file),
-      partition: partition && rendererFor(project, table, values).value(partition, table.placeOf("partition")),
+      partition,
+      timeZoneSettings: planTimeZone({
+        project,
+        table,
+        engine,
+        partition,
+        render: rendererFor(project, table, values),
+      }),
     };
   });
+}
+
+function partitionWith(project: Project, table: ProjectTable, values: ExecutionContext): string | undefined {
+  const { partition } = table.settings;
+  return (
+    partition &&
+    unlessUnrenderable(() => rendererFor(project, table, values).value(partition, table.placeOf("partition")))
+  );
 }
 
 function analyse(project: Project, table: ProjectTable, pairs: ExecutionContext): Analysis {
   const render = rendererFor(project, table, pairs);
   let session: SessionState | undefined;
   // An audit goes on without a variable that only the write uses.
-  const lineages = unlessRefused(() =>
+  const lineages = unlessUnrenderable(() =>
     table.scripts.map((source) => {
       const lineage = analyseScript(render.script(source).text, { ...table.naming, session });
       session = lineage.session;
@@ -111,13 +130,4 @@ function upToDateOf(reader: ExecutionContext, bounds: Bounds, awaited: Execution
     return [[key, { ...bounds[key], max: Math.min(max, Math.max(own.max, extent.max)), isTime: true }]];
   };
   return { ...bounds, ...Object.fromEntries(Object.entries(awaited).flatMap(cut)) };
-}
-
-function unlessRefused<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
 }

@@ -82,7 +82,13 @@ export function pairsFor(
 }
 
 /** An audit has them too, although it runs no SQL of the table's. */
-export function planTimeZone({ project, table, engine, render, partition }: Setting): string[] {
+export function planTimeZone({
+  project,
+  table,
+  engine,
+  render,
+  partition,
+}: Pick<Setting, "project" | "table" | "engine" | "render" | "partition">): string[] {
   if (partition === undefined || !table.scripts.some(({ text }) => MAY_SET_TIME_ZONE.test(text))) return [];
   const { setsTimeZone } = liveTable(namingOf(table, engine), table.sqlName).engine.tables;
   const statements =
