@@ -44,15 +44,24 @@ export async function revokeDeletedTables(gate: Gate, plans: readonly TablePlan[
   }
 }
 
-/** A signal of this database that says that the table existed, unless the table is being written. */
-async function witnessOf(sql: Sql, gate: Gate, plan: TablePlan): Promise<Signal | undefined> {
+/** What says that the table existed: a signal of this database, or with none a finished write. */
+type Witness = Signal | "write";
+
+/** There is none while the table is being written. */
+async function witnessOf(sql: Sql, gate: Gate, plan: TablePlan): Promise<Witness | undefined> {
+  if ((await leaseHolder(sql, plan.table))?.isLive) return undefined;
+  const isOneFile = gate.connection(plan.connectionId).files !== undefined;
   const latest = `${SELECT_SIGNALS} WHERE table_name = ? ORDER BY execution_ctx DESC LIMIT 1`;
   const own = await findSignal(sql, plan);
-  const others = gate.connection(plan.connectionId).files ? [] : await sql.all<SignalRow>(latest, [plan.table]);
-  const witness = [...(own ? [own] : []), ...others.map(signalOf)].find(
-    (signal) => isOurs(gate, plan, signal) && !signal.manual && (signal.wasFound || isProvenByChecks(plan)),
+  const others = isOneFile ? [] : await sql.all<SignalRow>(latest, [plan.table]);
+  const signal = [...(own ? [own] : []), ...others.map(signalOf)].find(
+    (one) => isOurs(gate, plan, one) && !one.manual && (one.wasFound || isProvenByChecks(plan)),
   );
-  return witness && !(await leaseHolder(sql, plan.table))?.isLive ? witness : undefined;
+  if (signal || isOneFile || !isProvenByChecks(plan)) return signal;
+  // `signals set` records a write too, but of no SQL.
+  const written = `SELECT 1 AS found FROM tollkeeper_writes w JOIN tollkeeper_write_sql f USING (table_name, execution_ctx, ordinal)
+    WHERE table_name = ? AND finished = 1 LIMIT 1`;
+  return (await sql.all(written, [plan.table])).length > 0 ? "write" : undefined;
 }
 
 /** A table that cannot be read, for want of a privilege, is still in the catalog. */
@@ -69,22 +78,22 @@ async function revokeAll(
   sql: Sql,
   gate: Gate,
   plan: TablePlan,
-  witness: Signal,
+  witness: Witness,
   run: readonly TablePlan[],
 ): Promise<void> {
-  const isUntouched = (await findSignal(sql, witness))?.version === witness.version;
+  const isUntouched = witness === "write" || (await findSignal(sql, witness))?.version === witness.version;
   if (!isUntouched || (await leaseHolder(sql, plan.table))?.isLive) return;
-  const isOneFile = gate.connection(plan.connectionId).files !== undefined;
+  const file = witness !== "write" && gate.connection(plan.connectionId).files ? witness : undefined;
   // A table that waits for its own day before is started by a signal that a person sets.
   const starts = new Set(run.flatMap(({ table, sensors }) => (table === plan.table ? sensors.map(signalId) : [])));
   for (const row of await signalRowsOf(sql, plan.table)) {
     const signal = signalOf(row);
-    const isGone = isOneFile ? signalId(signal) === signalId(witness) : isOurs(gate, plan, signal);
+    const isGone = file ? signalId(signal) === signalId(file) : isOurs(gate, plan, signal);
     if (!isGone || (signal.manual && starts.has(signalId(signal)))) continue;
     await removeSignal(sql, row, "the table no longer exists");
     await tellDependants(sql, row, [signal.context]);
   }
-  await deleteWhere(sql, "tollkeeper_writes", isOneFile ? stored(witness) : { table_name: plan.table });
+  await deleteWhere(sql, "tollkeeper_writes", file ? stored(file) : { table_name: plan.table });
 }
 
 function isOurs(gate: Gate, { connectionId }: TablePlan, signal: Signal): boolean {

@@ -223,6 +223,14 @@ describe("G13: an audit gives no signal", () => {
     expect(await standing(p)).toEqual([]);
   });
 
+  test("to a day whose finished write went with its table", async () => {
+    const p = await fed("sqlite", [daily()]);
+    await p.task("write_daily", "daily", "one", day(1));
+    await p.sql("DROP TABLE daily");
+    await p.run(day(2));
+    expect(ended(await p.audit(day(1)))).toEqual({ daily1: "blocked" });
+  });
+
   test("to a loaded day that has not arrived, in a run or in tasks, unless it may be empty", async () => {
     const loaded = { table: "feed", partition: "day = '{{ ds }}'", poll: true, dq_checks: [NOT_NEGATIVE] };
     const p = await fed("sqlite", [loaded], { external: [] });

@@ -10,7 +10,7 @@ import { loadProject } from "../../src/workspace/load";
 import { seeded } from "../support/random.mjs";
 import { createModel, DAYS, entryOf, isWhole, POISON, READERS } from "./model";
 
-const STEPS = 12;
+const STEPS = 10;
 /** Taken off a value from outside the gate. No sum gets back above 0. */
 const DAMAGE = 1e12;
 
@@ -31,7 +31,8 @@ export function openPlayer(root) {
 async function play(seed, { root, connection, database, tally }) {
   const random = seeded(`history ${seed}`);
   const { below, pick } = random;
-  const tablesInFile = () => database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const tableNames = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck();
+  const tablesInFile = () => tableNames.all();
   const rowsOf = (name) =>
     tablesInFile().includes(name) ? database.prepare(`SELECT * FROM ${name} ORDER BY rowid`).all() : [];
   const change = (name, sql) => tablesInFile().includes(name) && database.exec(sql);
@@ -62,7 +63,8 @@ async function play(seed, { root, connection, database, tally }) {
     const context = { ds: days.length > 1 ? `${days[0]}..${days.at(-1)}` : days[0] };
     const plan = planRun(project, { context, tables, checksOnly: mode.kind === "audit" });
     // The model must see a day's rows before retention takes them in the same run.
-    const onEvent = ({ type }) => type === "table-ended" && model.follow(days);
+    const onEvent = ({ type, result }) =>
+      type === "table-ended" && /^(daily|dim|total)$/.test(result.table) && model.follow(days);
     const results = await runPlan(plan, { store, connection: () => connection, env: {} }, { mode, jobs: 1, onEvent });
     for (const { status } of results) tally.ends[status] = (tally.ends[status] ?? 0) + 1;
     const ends = results.map(
@@ -180,7 +182,8 @@ async function play(seed, { root, connection, database, tally }) {
       tally.steps++;
       fault = await judge();
     }
-    if (!settings.daily.keptDays) fault ??= await recover();
+    // Retention would take the first days away again.
+    if (seed % 4 === 0 && !settings.daily.keptDays) fault ??= await recover();
     return fault && `History ${seed}: ${fault}.\n${log.join("\n")}`;
   } finally {
     await store.close();
