@@ -51,6 +51,20 @@ describe("run", () => {
     expect(stdout).toMatch(/blocked +b: a failed/);
   });
 
+  test("a table that fails with no failed check says why", async () => {
+    const entry = {
+      table: "a",
+      sql: "SELECT 'other' AS day",
+      write: "replace_partition",
+      partition: "day = '{{ ds }}'",
+    };
+    const { code, stdout } = await tollkeeper(sqliteProject([entry]), ["run", "--ctx", "ds=2026-03-04"]);
+    expect([code, stdout]).toEqual([
+      1,
+      expect.stringContaining("a [ds=2026-03-04]: it adds 1 row outside its partition"),
+    ]);
+  });
+
   test("an engine error shows its file and line", async () => {
     const root = sqliteProject(
       [{ table: "a", file: "a.sql" }],

@@ -21,7 +21,9 @@ export function tableLines(result: TableResult, counter: Text, project: Project)
 }
 
 function remarkOn({ status, reason, tasks }: TableResult): Text {
-  const isToldBelow = tasks.some((task) => task.status === status && (status === "failed" || status === "errored"));
+  const isToldBelow = tasks.some(
+    (task) => task.status === status && (status === "errored" || (status === "failed" && task.step === "check")),
+  );
   if (status !== "passed") return reason && !isToldBelow ? `: ${reason}` : "";
   const checks = tasks.filter(({ step }) => step === "check").length;
   // The result's own time includes waiting for a turn.
