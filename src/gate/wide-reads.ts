@@ -1,3 +1,4 @@
+import { includes } from "../model/context";
 import { isCovered, type Coverage } from "../model/coverage";
 import type { SensorPlan } from "../model/plan";
 import { describeKey, signalId } from "../model/signal";
@@ -6,7 +7,7 @@ import { isPass, resultsOf } from "../signals/check-results";
 import type { Sql } from "../signals/database";
 import { leaseHolder } from "../signals/leases";
 import { signalsSetAside } from "../signals/set-aside";
-import { findSignal, keyOf, stored } from "../signals/signal-rows";
+import { findSignal, keyOf, stored, touchedSignalRows } from "../signals/signal-rows";
 import { noteRows, suspectsIn, type Suspect } from "../signals/suspects";
 import { writesBehind } from "../signals/writes";
 import { hasRows } from "./context-rows";
@@ -86,12 +87,23 @@ async function isGone(gate: Gate, sensor: SensorPlan, { suspect, state }: Obstac
   if (!rows) return false;
   const connection = gate.connection(sensor.connectionId!);
   if (state === "running") return expireDeadLease(store, connection, { ...rows, table: sensor.table }, signal);
+  const passed = await passedAsSpeltOtherwise(gate, sensor, suspect);
+  const outside = passed.map((partition) => ` AND CASE WHEN (${partition}\n) THEN 1 ELSE 0 END = 0`).join("");
+  const unchecked = { ...rows, partition: rows.partition && `(${rows.partition}\n)${outside}` };
   const found = await connection
     .acquire(signal)
-    .then((session) => hasRows(session, rows, signal).finally(() => session.release()))
+    .then((session) => hasRows(session, unchecked, signal).finally(() => session.release()))
     .catch(() => signal.throwIfAborted());
   // A write that died between its DELETE and its INSERT has left the context empty, and nobody has chosen that.
-  if (found === undefined || (!found && state === "died" && suspect.mayHaveLostRows)) return false;
+  if (found === undefined || (!found && state === "died" && suspect.mayHaveLostRows && passed.length === 0))
+    return false;
   if (!found || suspect.mayHaveLostRows) await store.write((sql) => noteRows(sql, suspect, found));
   return !found;
+}
+
+/** The partitions of the signals that were given since, to other spellings of its context. */
+async function passedAsSpeltOtherwise({ store }: Gate, { wideRead }: SensorPlan, suspect: Suspect): Promise<string[]> {
+  const rows = await store.read((sql) => touchedSignalRows(sql, { ...suspect, replacesWhole: false }));
+  const contexts = rows.map((row) => keyOf(row).context).filter((context) => includes(context, suspect.context));
+  return contexts.flatMap((context) => wideRead!.rowsOf!(context)?.partition ?? []);
 }

@@ -67,7 +67,10 @@ export function signalRowsOf(sql: Sql, table: string): Promise<SignalRow[]> {
 }
 
 /** The signals whose rows a write can change, and for a file's write some more. */
-export function touchedSignalRows(sql: Sql, written: Omit<WrittenTable, "lockName">): Promise<SignalRow[]> {
+export function touchedSignalRows(
+  sql: Sql,
+  written: Pick<WrittenTable, "table" | "context" | "replacesWhole" | "sharesFile">,
+): Promise<SignalRow[]> {
   return written.replacesWhole || written.sharesFile
     ? signalRowsOf(sql, written.table)
     : overlappingRows(sql, SELECT_SIGNALS, written);

@@ -56,14 +56,16 @@ export async function suspectsIn(sql: Sql, table: string, coverage: Coverage): P
   return rows.map(suspectOf).filter(({ context }) => isCovered(coverage, context));
 }
 
-/** For all contexts whose rows are among this one's. */
-export async function clearSuspects(sql: Sql, key: SignalKey): Promise<void> {
+/** For all contexts whose rows are among this one's. `asSpelt` leaves those that spell one of its values another way. */
+export async function clearSuspects(sql: Sql, key: SignalKey, { asSpelt = false } = {}): Promise<void> {
   for (const row of await overlappingRows<StoredKey>(
     sql,
     "SELECT table_name, execution_ctx FROM tollkeeper_suspects",
     key,
   )) {
-    if (includes(key.context, keyOf(row).context)) await deleteWhere(sql, "tollkeeper_suspects", row);
+    const { context } = keyOf(row);
+    const isSpeltAlike = Object.entries(key.context).every(([name, value]) => context[name] === value);
+    if (asSpelt ? isSpeltAlike : includes(key.context, context)) await deleteWhere(sql, "tollkeeper_suspects", row);
   }
 }
 

@@ -328,3 +328,26 @@ test("a signal cannot be set while its table is being written", async () => {
   });
   expect(await refusal).toContain("daily [ds=2026-03-01] is being written");
 });
+
+test.each([
+  ["text", "blocked"],
+  ["date", "passed"],
+])("a pass under another spelling of a day that failed in a %s column leaves a total %s", async (type, status) => {
+  const p = await fed("postgres", [
+    daily({ sql: `SELECT day::${type}, n FROM feed WHERE day::${type} = '{{ ds }}'` }),
+    total(),
+  ]);
+  await p.feed(2, -9);
+  await p.run(day(2));
+  await p.feed(2, 9);
+  expect((await p.run({ context: { ds: "2026-3-2" } })).map((result) => result.status)).toEqual(["passed", status]);
+});
+
+test("a total after a backfill does without the days that retention has taken, but not without one that failed", async () => {
+  const sql = `${daily().sql}; DELETE FROM daily WHERE day < '{{ yesterday_ds }}'`;
+  const p = await fed("sqlite", [daily({ sql }), total()]);
+  expect(ended(await p.run(days(1, 3))).total).toBe("passed");
+  expect([await p.sql("SELECT n FROM total"), await standing(p)]).toEqual([[{ n: 6 }], ["daily2", "daily3", "total"]]);
+  await p.feed(1, -1);
+  expect(ended(await p.run(days(1, 3))).total).toBe("blocked");
+});

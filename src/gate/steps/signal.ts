@@ -62,7 +62,8 @@ export function signal(passage: Passage, tenure: Tenure, attempt: Attempt, condi
 async function emit(sql: Sql, { gate, plan }: Passage, attempt: Attempt, { checks, found }: Evidence): Promise<void> {
   if (await findSignal(sql, plan)) await tellDependants(sql, stored(plan), plan.runContexts);
   else if (attempt.phase === "auditing") await tellWideReaders(sql, stored(plan), plan.runContexts);
-  await clearSuspects(sql, plan);
+  // Only the database can tell whether the partitions of `2026-3-4` and `2026-03-04` have the same rows.
+  await clearSuspects(sql, plan, { asSpelt: plan.partition !== undefined });
   // G13: the rows are those of the SQL that wrote them, whatever it is now.
   const written = (await writesBehind(sql, plan)).flatMap(({ fingerprint }) => fingerprint ?? []);
   const fingerprints = { sql: written.find((one) => one !== plan.fingerprints.sql) ?? written[0], checks };

@@ -58,6 +58,7 @@ export function outlineRun(project: Project, request: RunRequest): OutlinedStage
     const size = `${tables.length} tables in ${contexts.length} contexts`;
     throw new Refusal("usage", `${size} is past the limit of ${MAX_JOBS} for one run. Split the range.`);
   }
+  const selected = new Set(tables.map(({ name }) => name));
   const keepsResolved = tables.length * contexts.length <= LARGE_RUN;
   const resolved = new Map<string, ResolvedTable[]>();
   const problems = new Map<string, Problem>();
@@ -70,7 +71,7 @@ export function outlineRun(project: Project, request: RunRequest): OutlinedStage
     for (const one of variants.flatMap((variant) => variant.problems))
       problems.set(`${one.file} ${one.span.start} ${one.message}`, one);
     try {
-      if (!unrenderable) jobs.push(...jobsOf(project, table, contexts, variants));
+      if (!unrenderable) jobs.push(...jobsOf(project, table, contexts, variants, selected));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       unrenderable = error;
@@ -99,6 +100,7 @@ function jobsOf(
   table: ProjectTable,
   contexts: readonly ExecutionContext[],
   variants: readonly ResolvedTable[],
+  selected: ReadonlySet<string>,
 ): PlacedJob[] {
   const jobs = new Map<string, TableJob>();
   for (const [index, pairs] of contexts.entries()) {
@@ -109,6 +111,7 @@ function jobsOf(
     job.askedBy.push(index);
     addSensors(project, job, planSensors(project, variants[index]!, pairs, key.context));
   }
+  for (const job of jobs.values()) if (job.askedBy.length > 1) allowForRetention(job, selected);
   // Copies have no room to grow, which is most of a short list's memory.
   return [...jobs.values()].map(({ table, context, askedBy, needs, sensors, after }) => {
     return {
@@ -134,5 +137,16 @@ function addSensors(project: Project, job: TableJob, sensors: readonly SensorPla
   for (const sensor of added) {
     job.sensors.set(signalId(sensor), together(job.sensors.get(signalId(sensor)), sensor));
     job.needs.push(sensor);
+  }
+}
+
+/** A later day of the run may delete an earlier one. For a reader of many days, it is enough that the earlier one passed. */
+function allowForRetention({ sensors, after }: TableJob, selected: ReadonlySet<string>): void {
+  const latest = new Map([...sensors.values()].map((sensor) => [sensor.table, sensor]));
+  for (const [id, sensor] of sensors) {
+    if (!sensor.wideRead || sensor.optional || !selected.has(sensor.table) || sensor === latest.get(sensor.table))
+      continue;
+    sensors.set(id, { ...sensor, optional: true });
+    after.push(sensor);
   }
 }
