@@ -1,13 +1,13 @@
 // How the gate's costs grow with the store: a write, --missing on a chain of days, and the list of a million signals.
-// Usage: npm run bench -- growth [CLI], where CLI is another build to measure.
+// Usage: npm run bench -- growth [write|chain|listing [CLI]], where CLI is another build to measure.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import Database from "better-sqlite3";
 import { bestOf, cli as ownCli, inScratchFolder, milliseconds, peakMegabytes } from "./timing.mjs";
 
-const cli = process.argv[2] ?? ownCli;
-const WRITES = 200;
+const [part, cli = ownCli] = process.argv.slice(2);
+const WRITES = 150;
 
 const day = (number) => new Date(Date.UTC(2000, 0, 1 + number)).toISOString().slice(0, 10);
 const run = (first, count, ...flags) => [
@@ -57,12 +57,19 @@ function age(store, count) {
   }
 }
 
-function writeMilliseconds(folder, contexts) {
-  const root = project(folder, `write-${contexts}`);
-  perform(root, run(0, 1));
-  withStore(root, (store) => age(store, contexts - 1));
-  const [many, one] = bestOf(2, root, run(contexts, WRITES + 1), run(contexts, 1));
-  return (many - one) / WRITES;
+/** Start-up is taken out, as the time of a run of one day. */
+function write(folder) {
+  const commands = [10, 5000].flatMap((contexts) => {
+    const root = project(folder, `write-${contexts}`);
+    perform(root, run(0, 1));
+    withStore(root, (store) => age(store, contexts - 1));
+    return [WRITES + 1, 1].map((days) => run(contexts, days, "--project", root));
+  });
+  const [fewDays, fewOne, manyDays, manyOne] = bestOf(3, folder, ...commands);
+  const [few, many] = [(fewDays - fewOne) / WRITES, (manyDays - manyOne) / WRITES];
+  console.log(
+    `a write after 5,000 contexts: ${many.toFixed(1)} ms; after 10: ${few.toFixed(1)} ms (${(many / few).toFixed(2)}×)`,
+  );
 }
 
 function chain(folder) {
@@ -95,10 +102,5 @@ function listing(folder) {
 }
 
 await inScratchFolder((folder) => {
-  const [few, many] = [10, 5000].map((contexts) => writeMilliseconds(folder, contexts));
-  console.log(
-    `a write after 5,000 contexts: ${many.toFixed(1)} ms; after 10: ${few.toFixed(1)} ms (${(many / few).toFixed(2)}×)`,
-  );
-  chain(folder);
-  listing(folder);
+  for (const [name, measure] of Object.entries({ write, chain, listing })) if (!part || part === name) measure(folder);
 });

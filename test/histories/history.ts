@@ -45,6 +45,7 @@ async function play(seed, { root, connection, database, tally }) {
   const model = createModel(rowsOf, settings);
   const store = await openSignalStore({ kind: "file", path: ":memory:" }, { root, access: "write" });
   const log = [JSON.stringify(settings)];
+  const unpassed = new Set();
   let project;
 
   function configure() {
@@ -63,8 +64,13 @@ async function play(seed, { root, connection, database, tally }) {
     const context = { ds: days.length > 1 ? `${days[0]}..${days.at(-1)}` : days[0] };
     const plan = planRun(project, { context, tables, checksOnly: mode.kind === "audit" });
     // The model must see a day's rows before retention takes them in the same run.
-    const onEvent = ({ type, result }) =>
-      type === "table-ended" && /^(daily|dim|total)$/.test(result.table) && model.follow(days);
+    const onEvent = ({ type, result }) => {
+      if (type !== "table-ended" || result.status === "skipped" || !/^(daily|dim|total)$/.test(result.table)) return;
+      model.follow(days, unpassed);
+      if (result.table !== "daily") return;
+      if (result.status === "passed" && mode.kind !== "task") unpassed.delete(result.context.ds);
+      else unpassed.add(result.context.ds);
+    };
     const results = await runPlan(plan, { store, connection: () => connection, env: {} }, { mode, jobs: 1, onEvent });
     for (const { status } of results) tally.ends[status] = (tally.ends[status] ?? 0) + 1;
     const ends = results.map(
@@ -118,7 +124,7 @@ async function play(seed, { root, connection, database, tally }) {
     deleteBadRows() {
       for (const { day } of rowsOf("daily").filter(({ v }) => v < 0)) {
         change("daily", `DELETE FROM daily WHERE day = '${day}'`);
-        model.emptiedByHand.add(day);
+        model.mayBeEmpty.add(day);
       }
     },
     drop: (day, _, table) =>

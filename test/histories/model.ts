@@ -81,11 +81,12 @@ export function createModel(rowsOf, settings) {
   const latest = new Map();
   /** By day, the sums that `daily` had when retention removed them. */
   const retired = new Map();
-  /** A person who deletes a day's rows and then audits it has chosen to leave it empty. */
-  const emptiedByHand = new Set();
+  /** Days whose rows went while they had not passed. Their write did finish, so G13 lets an audit signal them empty. */
+  const mayBeEmpty = new Set();
   let daily = [];
 
-  function follow(days) {
+  /** `unpassed` are the days of `daily` whose last attempt gave no signal. */
+  function follow(days, unpassed) {
     for (const name of ["dim", "total"]) {
       const value = rowsOf(name)[0]?.v;
       if (value === undefined || value === latest.get(name)) continue;
@@ -96,9 +97,11 @@ export function createModel(rowsOf, settings) {
     const now = rowsOf("daily");
     for (const day of settings.daily.keptDays ? DAYS : []) {
       const [before, after] = [daily, now].map((rows) => rows.filter((row) => row.day === day));
-      if (after.length === 0 && before.length > 0) retired.set(day, [...(retired.get(day) ?? []), sum(before)]);
+      if (after.length > 0 || before.length === 0) continue;
+      if (unpassed.has(day)) mayBeEmpty.add(day);
+      retired.set(day, [...(retired.get(day) ?? []), sum(before)]);
     }
-    for (const { day } of now) emptiedByHand.delete(day);
+    for (const { day } of now) mayBeEmpty.delete(day);
     daily = now;
   }
 
@@ -107,7 +110,7 @@ export function createModel(rowsOf, settings) {
     const { factor, most = Infinity } = settings[name];
     const rows = rowsOf(name).filter((row) => row.day === day);
     const values = rows.map(({ v }) => v).join();
-    if (rows.length === 0) return name === "daily" && emptiedByHand.has(day) ? undefined : "it has no rows";
+    if (rows.length === 0) return name === "daily" && mayBeEmpty.has(day) ? undefined : "it has no rows";
     if (rows.some(({ v }) => v < 0 || v > most)) return `its rows ${values} fail their check`;
     if (name === "loaded") return undefined;
     if (!READERS[name]) {
@@ -131,5 +134,5 @@ export function createModel(rowsOf, settings) {
     return expected.includes(values) ? undefined : `it holds ${values}, and a rebuild gives ${expected.join(" or ")}`;
   }
 
-  return { follow, faultOf, emptiedByHand };
+  return { follow, faultOf, mayBeEmpty };
 }
