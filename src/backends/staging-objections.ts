@@ -1,15 +1,14 @@
 import type { TableUse } from "../lineage/script-lineage";
-import { analyseScript } from "../lineage/tables";
-import { displayName, parseTableName } from "../sql/names";
-import { nameOfKey } from "../writes/catalog-names";
+import { displayName } from "../sql/names";
 import { isLive, type LiveTable } from "../writes/live-table";
 import { objectionAt, type Objection } from "../writes/objection";
 import type { Queries } from "../writes/queries";
 import { changedBy, changes, type Step } from "../writes/steps";
+import { showsTable, writesThroughViews } from "../writes/views";
 import type { Write } from "./write";
 
-/** Statistics are the one kind of upkeep that nobody misses after a publish. */
-const STATISTICS = /^(analy[sz]e|vacuum|optimize)\b/i;
+/** The upkeep that nobody misses after a publish. */
+const PASSING_UPKEEP = /^(analy[sz]e|vacuum|optimize|lock)\b/i;
 
 /** What would write live data and then have an untouched copy audited, or would be lost with the stage. */
 export function stagingObjection(write: Write, table: LiveTable, steps: readonly Step[]): Objection | undefined {
@@ -32,25 +31,22 @@ export function logsOf(steps: readonly Step[], table: LiveTable): string[] {
   return [...new Set(lastingChanges(steps, table).map(({ use }) => displayName(use.name)))];
 }
 
-/** A view goes on showing the live table, so a script that reads one after its first write would miss that write. */
-export async function staleViewRead(
+/** A view goes on showing the live table: a write through it is not staged, and a later read misses what is. */
+export async function liveViewUse(
   site: Queries,
   steps: readonly Step[],
   table: LiveTable,
 ): Promise<Objection | undefined> {
+  const [write] = await writesThroughViews(site, steps, table);
+  if (write)
+    return objectionAt(
+      write.step,
+      `the view ${displayName(write.use.name)} would write the live table`,
+      write.use.span,
+    );
   const seen = new Set<string>();
-  async function showsLive({ key }: TableUse): Promise<boolean> {
-    if (seen.size === seen.add(key).size) return false;
-    const sql = await table.engine.tables.viewSql(site, nameOfKey(key, table.dialect));
-    if (!sql) return sql === "";
-    const schema = parseTableName(key, table.dialect).parts.at(-2)?.text;
-    const path = [...(table.session?.path ?? []), { ...table.defaults, schema: `"${schema}"` }];
-    const { sources } = analyseScript(sql, { ...table, session: { ...table.session!, writtenKeys: [], path } });
-    for (const source of sources.flatMap((one) => [one.key, ...one.otherKeys].map((key) => ({ ...one, key })))) {
-      if (source.key === table.key || (await showsLive(source))) return true;
-    }
-    return false;
-  }
+  const showsLive = async (use: TableUse): Promise<boolean> =>
+    seen.size < seen.add(use.key).size && showsTable(site, use, table);
   for (const step of steps.slice(steps.findIndex((one) => changes(one, table)) + 1)) {
     for (const read of step.lineage.mentions) {
       if (read.kind !== "table" || read.role !== "read" || isLive(read, table) || !(await showsLive(read))) continue;
@@ -93,7 +89,7 @@ function lostDefinition(steps: readonly Step[], table: LiveTable): Objection | u
       (one) => one.kind === "table" && (one.role === "alter" || one.role === "maintain") && isLive(one, table),
     );
     const message = "a publish carries over rows, not changes to columns, indexes or grants";
-    return lost && !STATISTICS.test(step.statement.sql) ? objectionAt(step, message, lost.span) : undefined;
+    return lost && !PASSING_UPKEEP.test(step.statement.sql) ? objectionAt(step, message, lost.span) : undefined;
   });
 }
 

@@ -66,6 +66,8 @@ export const swap = defineBackend({
       },
       async publish(site, stage) {
         const [names, copied] = [namesOf(site, stage), copiedIn(stage)];
+        // In the checks' time zone, the same rows would have another digest.
+        await site.session.reset();
         await (copied ? putRowsInPlace(names, table, copied) : table.engine.swap!.rename(names));
         await site.session.reset();
         await clear(site, stage);

@@ -67,11 +67,14 @@ export function onlyReads(sql: string, dialect: Dialect): boolean {
   );
 }
 
-/** Whether the last statement of scripts that run in order gives rows and stores them nowhere. */
-export function endsWithBareQuery(scripts: readonly ResolvedScript[]): boolean {
-  const last = scripts.findLast(({ statements }) => statements.length > 0)?.statements.at(-1);
-  const query = last && !last.routine ? mainQuery(last) : undefined;
-  return query !== undefined && query.kind !== "change" && !selectedInto(query, () => true);
+/** Whether a statement gives rows and stores them nowhere: the last one, or one with a FROM, unlike `SELECT set_config(…)`. */
+export function hasBareQuery(scripts: readonly ResolvedScript[]): boolean {
+  const statements = scripts.flatMap((script) => script.statements);
+  return statements.some((statement) => {
+    const query = statement.routine ? undefined : mainQuery(statement);
+    if (!query || query.kind === "change" || selectedInto(query, () => true)) return false;
+    return statement === statements.at(-1) || query.kind !== "select" || query.relations.length > 0;
+  });
 }
 
 type Piece = string | TokenRange;

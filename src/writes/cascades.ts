@@ -29,8 +29,16 @@ interface Start extends Removal {
   readonly columns?: readonly string[];
 }
 
-/** G9: follows the write's deletes, updates and drops through the server's catalog. `isHidden`: it is no SQL of ours. */
-export async function reachOf(site: Queries, script: Script, isHidden: boolean): Promise<Reach> {
+/**
+ * G9: follows the write's deletes, updates and drops through the server's catalog. `isHidden`: it is no SQL of ours.
+ * `views` are the keys of the views through which it changes the table.
+ */
+export async function reachOf(
+  site: Queries,
+  script: Script,
+  isHidden: boolean,
+  views: ReadonlySet<string>,
+): Promise<Reach> {
   const { table, steps, mode, partition } = script;
   const { tables } = table.engine;
   const replaces = mode === "replace" || mode === "replace_partition";
@@ -39,7 +47,11 @@ export async function reachOf(site: Queries, script: Script, isHidden: boolean):
   let starts = [
     ...(deletes ? [startAt(table.key, "delete", table)] : []),
     ...(replaces || (partition !== undefined && writesOthers) ? [startAt(table.key, "parts", table)] : []),
-    ...steps.flatMap((step) => startsOf(step, table)),
+    ...steps
+      .flatMap((step) => startsOf(step, table))
+      .map((start) =>
+        views.has(start.cause) ? { ...startAt(table.key, start.how, table), cause: start.cause } : start,
+      ),
   ];
   const text = isHidden ? undefined : steps.map(({ statement }) => statement.sql).join(";\n");
   const reached = new Map<string, Reached & { causes: Set<string> }>();

@@ -15,6 +15,8 @@ export interface Census {
   readonly others: readonly (Tally & { readonly outside: number })[];
   /** Rows that meet neither the partition nor any other condition. */
   readonly unclaimed: number;
+  /** The same rows by their value in the partition's one column, if that was asked for and there are few values. */
+  readonly unclaimedByKey?: ReadonlyMap<string, number>;
 }
 
 export interface Counted {
@@ -25,11 +27,13 @@ export interface Counted {
   readonly columns: readonly TableColumn[];
   /** The columns whose values the digests cover. With none, only rows are counted. */
   readonly digested: readonly string[];
+  readonly byKey: boolean;
 }
 
 /** A row's memberships are the bits of a few integers, so that one scan serves conditions that overlap. */
 const BITS = 30;
 const CONDITIONS_PER_SCAN = 100 * BITS;
+const MOST_KEYS = 10_000;
 const CAN_BE_GROUPED = /date|time|int|char|text|string|num|dec|bool|uuid|year|enum/i;
 
 /** G11: counts the rows of each context, in the database. */
@@ -53,7 +57,41 @@ export async function takeCensus(site: Queries, counted: Counted, conditions: re
       if (scan > 0 && members.length > 0) unclaimed -= outside;
     }
   }
-  return { others: others.map((other) => ({ ...other, digest: String(other.digest) })), unclaimed };
+  const unclaimedByKey =
+    counted.byKey && unclaimed > 0 && scans === 1 ? await countUnclaimed(site, counted, conditions) : undefined;
+  return { others: others.map((other) => ({ ...other, digest: String(other.digest) })), unclaimed, unclaimedByKey };
+}
+
+async function countUnclaimed(
+  site: Queries,
+  counted: Counted,
+  conditions: readonly string[],
+): Promise<Map<string, number> | undefined> {
+  const { table, target, partition } = counted;
+  const [key, second] = keysOf(counted);
+  if (key === undefined || second !== undefined) return undefined;
+  const days = `SELECT ${key}, COUNT(*) AS tollkeeper_rows FROM ${readingAs(table, target)} GROUP BY ${key}`;
+  const claims = [partition.sql, ...conditions].map((condition) => `WHEN (${condition}\n) THEN 1`).join(" ");
+  const rows = await rowsOf(
+    site,
+    `SELECT * FROM (${days}) AS ${bareName(table)} WHERE CASE ${claims} ELSE 0 END = 0 LIMIT ${MOST_KEYS}`,
+  );
+  if (rows.length === MOST_KEYS) return undefined;
+  // The engine may take two spellings for one value, and show either.
+  const counts = new Map<string, number>();
+  for (const [value, count] of rows) {
+    const text = String(value).toLowerCase().trimEnd();
+    counts.set(text, (counts.get(text) ?? 0) + Number(count));
+  }
+  return counts;
+}
+
+/** The partition's columns, or none when rows cannot be grouped by them before a condition is tried. */
+function keysOf({ table, partition, columns }: Counted): string[] {
+  const used = columns.filter(({ name }) => partition.words.has(name.toLowerCase()));
+  const isPlain = used.every(({ type }) => CAN_BE_GROUPED.test(type) || type === "BLOB");
+  const namesSchema = /\w\s*\.\s*\w+\s*\./.test(partition.sql.replace(/'[^']*'/g, ""));
+  return isPlain && !namesSchema ? used.map(({ name }) => columnName(name, table)) : [];
 }
 
 /** All rows of a table, with the values of these columns. */
@@ -71,7 +109,8 @@ export function isSameTally(one: Tally, other: Tally): boolean {
   return one.rows === other.rows && one.digest === other.digest;
 }
 
-function censusSql({ table, target, partition, columns, digested }: Counted, conditions: readonly string[]): string {
+function censusSql(counted: Counted, conditions: readonly string[]): string {
+  const { table, target, partition, digested } = counted;
   const bit = (condition: string, index: number): string => `CASE WHEN (${condition}\n) THEN ${2 ** index} ELSE 0 END`;
   const masks = [bit(partition.sql, 0)];
   for (let first = 0; first < conditions.length; first += BITS) {
@@ -86,12 +125,9 @@ function censusSql({ table, target, partition, columns, digested }: Counted, con
     `SELECT ${measures}, ${masks.join(", ")} FROM ${rows} GROUP BY ${masks.map((_, index) => index + 3).join(", ")}`;
 
   const [digest, rows] = [digestSql(table, digested), readingAs(table, target)];
-  const used = columns.filter(({ name }) => partition.words.has(name.toLowerCase()));
-  const isPlain = used.length > 0 && used.every(({ type }) => CAN_BE_GROUPED.test(type) || type === "BLOB");
-  if (!isPlain || /\w\s*\.\s*\w+\s*\./.test(partition.sql.replace(/'[^']*'/g, "")))
-    return grouped(`COUNT(*), ${digest}`, rows);
+  const keys = keysOf(counted).join(", ");
+  if (keys === "") return grouped(`COUNT(*), ${digest}`, rows);
   // The conditions are tried once for each day, and not once for each row.
-  const keys = used.map(({ name }) => columnName(name, table)).join(", ");
   const days = `SELECT ${keys}, COUNT(*) AS tollkeeper_rows, ${digest} AS tollkeeper_digest FROM ${rows} GROUP BY ${keys}`;
   return grouped("SUM(tollkeeper_rows), SUM(tollkeeper_digest)", `(${days}) AS ${bareName(table)}`);
 }

@@ -4,7 +4,7 @@ import { identifierAt } from "../sql/parse/name";
 import { NAMEABLE } from "../sql/tokens/symbols";
 import { tokenize } from "../sql/tokens/tokenize";
 import type { TokenRange, Tokens } from "../sql/tokens/tokens";
-import type { Clause, TableRelation } from "../sql/tree";
+import type { Clause, Relation, TableRelation } from "../sql/tree";
 
 /** A partition's condition, ready to be looked for in SQL. */
 export interface Condition {
@@ -26,15 +26,28 @@ export function conditionOf(sql: string, table: string, dialect: Dialect): Condi
   };
 }
 
-/** Whether the WHERE among these clauses keeps only rows of `relation` that meet the condition. */
+/** Whether the WHERE among these clauses keeps only rows of `relation` that meet the condition. `isJoined`: or an ON does. */
 export function isImpliedBy(
   condition: Condition,
   tokens: Tokens,
   clauses: readonly Clause[],
-  relation: TableRelation,
+  relation: Relation,
+  isJoined = false,
 ): boolean {
-  const filter = clauses.find(({ expression }) => tokens.at(expression.from - 1) === "WHERE")?.expression;
-  return filter !== undefined && hasAll(condition, tokens, conjunctsOf(tokens, filter), relation);
+  const keywords = isJoined ? ["WHERE", "ON"] : ["WHERE"];
+  const filters = clauses.filter(({ expression }) => keywords.includes(tokens.at(expression.from - 1)));
+  const parts = filters.flatMap(({ expression }) => conjunctsOf(tokens, expression));
+  // A column with no qualifier is taken for the first relation's.
+  const isAbout = ({ from, to }: TokenRange): boolean =>
+    spelling(tokens, { from, to }, "") !== spelling(tokens, { from, to }, nameOf(relation));
+  return hasAll(condition, tokens, isJoined ? parts.filter(isAbout) : parts, relation);
+}
+
+/** What its query calls it, in lower case. */
+export function nameOf(relation: Relation): string {
+  return (
+    (relation.alias ?? (relation.kind === "table" ? relation.name.parts.at(-1) : undefined))?.text.toLowerCase() ?? ""
+  );
 }
 
 /** The same for the items of `PARTITION (day = '…', hour = 7)`. */
@@ -48,9 +61,8 @@ export function isImpliedByList(condition: Condition, tokens: Tokens, list: Toke
   return hasAll(condition, tokens, items, table);
 }
 
-function hasAll({ conjuncts }: Condition, tokens: Tokens, parts: readonly TokenRange[], table: TableRelation): boolean {
-  const qualifier = (table.alias ?? table.name.parts.at(-1)!).text;
-  const found = new Set(parts.map((part) => spelling(tokens, part, qualifier)));
+function hasAll({ conjuncts }: Condition, tokens: Tokens, parts: readonly TokenRange[], table: Relation): boolean {
+  const found = new Set(parts.map((part) => spelling(tokens, part, nameOf(table))));
   return conjuncts.every((conjunct) => found.has(conjunct));
 }
 

@@ -14,8 +14,14 @@ import { bringsRows, changes, hidesWrites, mainQuery, skipsConflicts, writesOf, 
  */
 export type Effect = "none" | "updates-inside" | "adds" | "creates" | "updates" | "trims" | "changes";
 
+/** An ALTER that does more than add to a table, as `ALTER COLUMN n TYPE int USING n * 100` does. */
+const ALTERS_VALUES =
+  /\b(alter\s+(column\s+)?\S+\s+(set\s+data\s+)?type|modify|change|rename|exchange|attach|convert|drop(?!\s+(constraint|index|key|primary|foreign|check|default|not)\b))\b/i;
+
 export function effectOf(step: Step, table: LiveTable, partition: Condition): Effect {
   if (hidesWrites(step)) return "changes";
+  const isAltered = step.lineage.mentions.some((one) => one.role === "alter" && isLive(one, table));
+  if (isAltered && ALTERS_VALUES.test(step.statement.sql)) return "changes";
   if (!changes(step, table)) return "none";
   const own = writesOf(step).filter((one) => isLive(one.table, table));
   if (own.length > 0 && own.every(({ write }) => write.verb === "create" && write.effect === "appends")) {

@@ -47,7 +47,7 @@ type Run = () => Promise<number | undefined>;
 
 /** G11: follows what a write does to a table's rows outside its partition. */
 export class PartitionWatch {
-  readonly #partition: Condition;
+  readonly partition: Condition;
   #facts: TableFacts | undefined;
   #contexts: readonly OtherContext[] = [];
   #digested: readonly string[] = [];
@@ -56,6 +56,9 @@ export class PartitionWatch {
   /** The most rows outside the partition that each context may end with. */
   #allowed: number[] = [];
   #allowedUnclaimed = 0;
+  #trimmed = 0;
+  #allowedByKey: Census["unclaimedByKey"];
+  #onlyAdds = false;
   #hasAdded = false;
   #inside: number | undefined;
   readonly #setAside = new Set<ExecutionContext>();
@@ -65,17 +68,24 @@ export class PartitionWatch {
     readonly watched: Watched,
   ) {
     const { name, dialect } = watched.table;
-    this.#partition = conditionOf(watched.partition, name.parts.at(-1)!.text, dialect);
+    this.partition = conditionOf(watched.partition, name.parts.at(-1)!.text, dialect);
   }
 
   get hasSetAside(): boolean {
     return this.#setAside.size > 0;
   }
 
+  /** Rows need only be counted, and not digested, when none of these statements can change one. */
+  expect(steps: readonly Step[]): void {
+    const { table, isReachedBy } = this.watched;
+    const onlyAdds = (step: Step): boolean => ["none", "adds"].includes(effectOf(step, table, this.partition));
+    this.#onlyAdds = steps.every((step) => onlyAdds(step) && !isReachedBy(step));
+  }
+
   /** `none` when there is nothing to watch for. */
   async effectOf(step: Step): Promise<Effect> {
     const { table, isReachedBy, allowsStrayRows } = this.watched;
-    const effect = isReachedBy(step) ? "changes" : effectOf(step, table, this.#partition);
+    const effect = isReachedBy(step) ? "changes" : effectOf(step, table, this.partition);
     if (allowsStrayRows && (effect === "adds" || effect === "creates")) return "none";
     if (effect === "creates") return (await this.#inspect()) ? "none" : "changes";
     if (effect !== "updates-inside") return effect;
@@ -102,7 +112,7 @@ export class PartitionWatch {
     const counted = effect === "adds" && canUndo && facts && !facts.isIndirect && (await this.#addInside(inside, run));
     if (counted) return counted.added;
 
-    if (!this.#first) await this.#begin(effect === "adds" && !canUndo);
+    if (!this.#first) await this.#begin(this.#onlyAdds && effect === "adds" && !canUndo);
     if (!isHeld) await this.#takeSignals(this.#contexts.map((other, index) => this.#counted(other, index)));
     const changed = await run();
     this.#facts = undefined;
@@ -128,10 +138,12 @@ export class PartitionWatch {
     // Rows that were there before this run are no strays when an UPDATE moves them, as on closing a version.
     if (effect === "updates" && !this.#hasAdded) {
       this.#allowed = this.#allowed.map((most, index) => Math.max(most, now.others[index]!.outside));
-      this.#allowedUnclaimed = Math.max(this.#allowedUnclaimed, now.unclaimed);
+      this.#allowedUnclaimed = Math.max(this.#allowedUnclaimed, now.unclaimed + this.#trimmed);
+      this.#allowedByKey = now.unclaimedByKey && new Map([...(this.#allowedByKey ?? []), ...now.unclaimedByKey]);
     }
-    // Old rows that retention removes make no room for strays.
-    if (effect === "trims") this.#allowedUnclaimed -= before.unclaimed - now.unclaimed;
+    // Old rows that retention removes make no room for strays, unless a ROLLBACK brings them back.
+    if (effect === "trims") this.#trimmed += before.unclaimed - now.unclaimed;
+    if (effect === "none") this.#trimmed -= Math.min(this.#trimmed, Math.max(0, now.unclaimed - before.unclaimed));
     this.#hasAdded ||= effect === "adds" || effect === "changes";
     await this.#takeSignals(this.outcome().fates);
   }
@@ -139,7 +151,8 @@ export class PartitionWatch {
   outcome(): Outcome {
     if (!this.#latest) return { strays: 0, fates: [] };
     const { allowsStrayRows } = this.watched;
-    let strays = Math.max(0, this.#latest.unclaimed - this.#allowedUnclaimed);
+    const grown = this.#latest.unclaimed + this.#trimmed - this.#allowedUnclaimed;
+    let strays = Math.max(grown, growthOf(this.#allowedByKey, this.#latest.unclaimedByKey));
     const fates = this.#latest.others.flatMap((now, index): Fate[] => {
       const { context, before } = this.#counted(this.#contexts[index]!, index);
       const gained = Math.min(now.rows - before.rows, now.outside - this.#allowed[index]!);
@@ -182,6 +195,7 @@ export class PartitionWatch {
     this.#first = this.#latest = await this.#census();
     this.#allowed = this.#first.others.map(({ outside }) => outside);
     this.#allowedUnclaimed = this.#first.unclaimed;
+    this.#allowedByKey = this.#first.unclaimedByKey;
   }
 
   async #census(): Promise<Census> {
@@ -190,7 +204,9 @@ export class PartitionWatch {
     const digested = this.#digested.filter((name) => columns.some((column) => column.name === name));
     const elsewhere = `CASE WHEN (${partition}\n) THEN 1 ELSE 0 END = 0`;
     const conditions = this.#contexts.map((other) => other.partition ?? elsewhere);
-    return takeCensus(this.site, { table, target, partition: this.#partition, columns, digested }, conditions);
+    // With no such rows at the start, or none that can go, their number says it all.
+    const byKey = !this.#onlyAdds && !this.watched.allowsStrayRows && this.#first?.unclaimed !== 0;
+    return takeCensus(this.site, { table, target, partition: this.partition, columns, digested, byKey }, conditions);
   }
 
   async #takeSignals(contexts: readonly Counted[]): Promise<void> {
@@ -205,11 +221,17 @@ export class PartitionWatch {
   }
 
   #isComputedKey({ name, filledBy }: TableFacts["columns"][number]): boolean {
-    return filledBy === "computed" && this.#partition.words.has(name.toLowerCase());
+    return filledBy === "computed" && this.partition.words.has(name.toLowerCase());
   }
 
   async #inspect(): Promise<TableFacts | undefined> {
     const { table, target } = this.watched;
     return (this.#facts ??= await table.engine.tables.inspect(this.site, target));
   }
+}
+
+/** What some days have gained, which what others have lost must not hide. */
+function growthOf(before: Census["unclaimedByKey"], now: Census["unclaimedByKey"]): number {
+  if (!before || !now) return 0;
+  return [...now].reduce((sum, [key, rows]) => sum + Math.max(0, rows - (before.get(key) ?? 0)), 0);
 }

@@ -1,18 +1,21 @@
 import { buildingAside, type Aside } from "./aside";
+import { effectOf } from "./effects";
 import { insertFor, readsTable } from "./insert";
-import { columnName, fullName, readingAs } from "./live-table";
+import { columnName, fullName, readingAs, siblingName } from "./live-table";
 import { objectionAt, refused, strayRows } from "./objection";
 import { countOf, execute, where } from "./queries";
 import { redirect } from "./redirect";
-import type { Shape } from "./shape";
+import { isFedThroughViews } from "./self-reads";
+import { readsEmptiedPartition, type Shape } from "./shape";
 import { changes, prefixed, writesOf, type Step } from "./steps";
 import type { TableFacts } from "./table-sql";
 import { send } from "./transaction";
 import type { Writing } from "./writing";
 
 /** Puts the rows that the core of a script gives in the place of the partition's. */
-export async function replacePartition(writing: Writing, shape: Shape): Promise<void> {
+export async function replacePartition(writing: Writing, given: Shape): Promise<void> {
   const { site, table, target, transaction, isStaged } = writing;
+  const shape = await withViews(writing, given);
   const { core, isQuery, readsOwnPartition } = shape;
   const insert = isQuery ? await insertFor(writing, writing.aimed(core[0]!)) : undefined;
   const filling = insert ? [writing.added(prefixed(insert, core[0]!.statement))] : core;
@@ -20,10 +23,24 @@ export async function replacePartition(writing: Writing, shape: Shape): Promise<
   const facts = isHeld ? undefined : await table.engine.tables.inspect(site, target);
   if (facts) return buildingAside(writing, false, (aside) => replaceFromAside(writing, aside, filling, facts, shape));
   if (!readsOwnPartition) return deleteAndFill(writing, filling);
-  await buildingAside(writing, true, async (aside) => {
-    await aside.store(writing.aimed(core[0]!));
-    await deleteAndFill(writing, [writing.added(`${insert}SELECT * FROM ${aside.name}`)]);
-  });
+  const fillFrom = (name: string): Promise<void> =>
+    deleteAndFill(writing, [writing.added(`${insert}SELECT * FROM ${name}`)]);
+  const { temporary } = table.engine.tables.rebuild;
+  if (!temporary)
+    return buildingAside(writing, true, (aside) =>
+      aside.store(writing.aimed(core[0]!)).then(() => fillFrom(aside.name)),
+    );
+  const name = siblingName(table, "spare");
+  await send(site, prefixed(`CREATE ${temporary} TABLE ${name} AS\n`, writing.aimed(core[0]!)));
+  await fillFrom(name);
+  await execute(site, `DROP ${temporary} TABLE ${name}`);
+}
+
+async function withViews({ site, table, watch }: Writing, shape: Shape): Promise<Shape> {
+  const first = shape.core[0]!;
+  if (shape.readsOwnPartition || !(await isFedThroughViews(site, first, table, watch!.partition))) return shape;
+  if (!shape.isQuery) throw refused(readsEmptiedPartition(first));
+  return { ...shape, readsOwnPartition: true };
 }
 
 async function deleteAndFill(writing: Writing, filling: readonly Step[]): Promise<void> {
@@ -48,8 +65,11 @@ async function replaceFromAside(
 ): Promise<void> {
   const { site, table, target, transaction, partition } = writing;
   const { rebuild } = table.engine.tables;
+  const staysInside = (step: Step): boolean =>
+    ["none", "updates-inside"].includes(effectOf(step, table, writing.watch!.partition));
   const upsert = filling.find(
-    (step) => changes(step, table) && writesOf(step).some(({ write }) => write.effect !== "appends"),
+    (step) =>
+      changes(step, table) && !staysInside(step) && writesOf(step).some(({ write }) => write.effect !== "appends"),
   );
   if (upsert) {
     const message = `${fullName(table)} cannot roll back, so "replace_partition" takes only plain INSERTs. Leave "write" out, or use "swap"`;

@@ -29,7 +29,12 @@ export async function replaceTable(writing: Writing, step: Step): Promise<void> 
     const isRefilled = isStaged || (isUnchanged && tables.rebuild.prefersRefill);
     const attachments = isRefilled ? [] : await tables.rebuild.attachments(site, target);
     const atStake = attachments.filter((attachment) => !attachment.goesByName || needsAny(attachment, removed));
-    if (isRefilled || atStake.length > 0) await refill(writing, aside, { old, fresh, removed, atStake });
+    // G10: a column with a default may be left out, and then stays.
+    const leavesOut = removed.length === 0 && old.columns.some(({ name }) => !columnNamed(fresh.columns, name));
+    const mustStay = isRefilled || atStake.length > 0;
+    const retyped = mustStay || leavesOut ? await retypedColumns(writing, aside, old, fresh) : [];
+    if (mustStay || (leavesOut && retyped.length === 0))
+      await refill(writing, aside, { old, fresh, removed, retyped, atStake });
     else await putInPlace(writing, aside);
   });
 }
@@ -45,18 +50,31 @@ interface Difference {
   readonly old: TableFacts;
   readonly fresh: TableFacts;
   readonly removed: readonly TableColumn[];
+  /** With their new types. */
+  readonly retyped: readonly TableColumn[];
   readonly atStake: readonly Attachment[];
 }
 
-async function refill(writing: Writing, aside: Aside, { old, fresh, removed, atStake }: Difference): Promise<void> {
-  const { site, table, target, transaction } = writing;
-  const { rebuild, transactions } = table.engine.tables;
-  const kept = fresh.columns.map((column) => ({ column, present: columnNamed(old.columns, column.name) }));
+async function retypedColumns(
+  writing: Writing,
+  aside: Aside,
+  old: TableFacts,
+  fresh: TableFacts,
+): Promise<TableColumn[]> {
   const retyped: TableColumn[] = [];
-  for (const { column, present } of kept) {
+  for (const column of fresh.columns) {
+    const present = columnNamed(old.columns, column.name);
     if (present && !(await keepsValues(writing, aside, column, present)))
       retyped.push({ ...present, type: column.type });
   }
+  return retyped;
+}
+
+async function refill(writing: Writing, aside: Aside, difference: Difference): Promise<void> {
+  const { old, fresh, removed, retyped, atStake } = difference;
+  const { site, table, target, transaction } = writing;
+  const { rebuild, transactions } = table.engine.tables;
+  const kept = fresh.columns.map((column) => ({ column, present: columnNamed(old.columns, column.name) }));
 
   // A column may go or change only where a ROLLBACK would bring it back.
   const canAlter = transactions?.holdsDdl === true && (retyped.length === 0 || rebuild.retype !== undefined);
@@ -64,7 +82,7 @@ async function refill(writing: Writing, aside: Aside, { old, fresh, removed, atS
     ? atStake.filter((one) => needsAny(one, removed) || (one.holdsTypes && needsAny(one, retyped)))
     : atStake;
   if (removed.length + retyped.length > 0 && (!canAlter || inTheWay.length > 0)) {
-    throw new Error(refusal(writing, { old, fresh, removed, atStake: inTheWay }, retyped));
+    throw new Error(refusal(writing, { ...difference, atStake: inTheWay }));
   }
 
   const added = kept.flatMap(({ column, present }) => (present ? [] : column));
@@ -108,11 +126,7 @@ async function keepsValues(
   return found?.rows.length === 0;
 }
 
-function refusal(
-  { table, isStaged }: Writing,
-  { old, removed, atStake }: Difference,
-  retyped: readonly TableColumn[],
-): string {
+function refusal({ table, isStaged }: Writing, { old, removed, retyped, atStake }: Difference): string {
   const changes = [
     ...removed.map(({ name }) => `drops the column ${name}`),
     ...retyped.map(({ name, type }) => `turns ${name} from ${columnNamed(old.columns, name)!.type} into ${type}`),

@@ -59,6 +59,7 @@ export class ScriptRun implements Writing {
     const shape = mode && shapeOf(this.options);
     if (shape && "message" in shape) throw refused(shape);
     const { before = [], after = [] } = shape ?? { after: steps };
+    for (const watch of this.options.watches) watch.expect(steps);
     try {
       if (staysOpen) await this.#allInOne(steps, shape);
       else if (!shape) await this.run(steps);
@@ -189,26 +190,41 @@ export class ScriptRun implements Writing {
     if (replaces && (changes(first, table) || hidesWrites(first))) await this.hadRows();
 
     const creates = options.onCreated && first.lineage.sinks.some((sink) => sink.created && isLive(sink, table));
+    let done = 0;
     const run = async (): Promise<number | undefined> => {
       let added = 0;
-      for (const step of steps) {
+      for (const [index, step] of steps.entries()) {
+        done = index;
         const changed = await transaction.run(step, this.aimed(step));
         this.#session = step.lineage.session;
         if (effects.some(([{ watched }]) => changes(step, watched.table))) added += changed ?? NaN;
       }
+      done = 0;
       if (creates) await this.created();
       return added;
     };
 
     let isHeld = (effects.length > 0 || !!creates) && steps.every((step) => transaction.canHold(step));
     for (const [watch] of effects) isHeld &&= await watch.rollsBack();
-    await (isHeld ? transaction.holding(() => around(effects, true, run)) : around(effects, false, run));
+    const commitsEach = isHeld && !transaction.isOpen;
+    try {
+      await (isHeld ? transaction.holding(() => around(effects, true, run)) : around(effects, false, run));
+    } catch (error) {
+      // We joined them only to count once. As the user wrote them, those before the error would have stayed.
+      if (commitsEach && done > 0) await this.#runAgain(steps.slice(0, done), effects).catch(() => undefined);
+      throw error;
+    }
 
     const mayHaveChanged = first.lineage.canWrite || controlOf(first) !== undefined;
     for (const watch of options.watches) {
       if (mayHaveChanged && !effects.some(([one]) => one === watch)) watch.forget();
       if (/^(rollback|abort)\b/i.test(first.statement.sql)) await watch.recount();
     }
+  }
+
+  async #runAgain(steps: readonly Step[], effects: readonly [PartitionWatch, Effect][]): Promise<void> {
+    await this.transaction.rollBack();
+    await this.#runWatched(steps, effects);
   }
 
   async #talliesOf(tables: readonly string[]): Promise<Tally[]> {

@@ -1,10 +1,10 @@
 import type { WriteMode } from "../model/plan";
-import type { Query, Relation } from "../sql/tree";
-import { conditionOf, isImpliedBy, type Condition } from "./conditions";
+import { conditionOf } from "./conditions";
 import { isLive, type LiveTable } from "./live-table";
 import { objectionAt, type Objection } from "./objection";
 import { insideOwnTransaction, undoneWrite } from "./own-transactions";
-import { controlOf, fills, isBareQuery, mainQuery, type Step } from "./steps";
+import { isFedByPartition } from "./self-reads";
+import { controlOf, fills, isBareQuery, type Step } from "./steps";
 
 export interface Script {
   readonly table: LiveTable;
@@ -90,10 +90,7 @@ function coreObjection(
   if (temporariesHideTables && before.at(-1)?.lineage.session.temporaryKeys.includes(`#${table.key}`)) {
     return objectionAt(core[0]!, "A temporary table of the same name hides the table here. Give it another name");
   }
-  if (readsOwnPartition && !isQuery) {
-    const message = `This reads the partition that "replace_partition" has just emptied. Copy those rows to a temporary table first`;
-    return objectionAt(core[0]!, message);
-  }
+  if (readsOwnPartition && !isQuery) return readsEmptiedPartition(core[0]!);
   const isOpen = insideOwnTransaction(steps)[before.length];
   const breaks = (step: Step): boolean => {
     const [control, misfit] = [controlOf(step), transactions?.misfit(step.statement.sql)];
@@ -104,22 +101,7 @@ function coreObjection(
   return breaking && objectionAt(breaking, message);
 }
 
-/** Whether the statement's rows start from the table's own partition, and do not just look it up as an anti-join does. */
-function isFedByPartition(step: Step, table: LiveTable, partition: Condition): boolean {
-  const { bindings, statements } = step.lineage.script;
-  const seen = new Set<Query>();
-  function feeds(query: Query | undefined): boolean {
-    if (!query || seen.has(query)) return false;
-    seen.add(query);
-    if (query.kind === "with") return feeds(query.body);
-    if (query.kind === "set") return query.branches.some((branch) => !branch.subtracts && feeds(branch.query));
-    if (query.kind === "change") return query.writes.some(({ rows }) => feeds(rows));
-    const source: Relation | undefined = query.kind === "select" ? query.relations[0] : undefined;
-    if (source?.kind === "derived") return feeds(source.query);
-    const binding = source?.kind === "table" ? bindings.get(source.name) : undefined;
-    if (!binding || source?.kind !== "table" || query.kind !== "select") return false;
-    if (binding.cte) return feeds(binding.cte.query);
-    return isLive(binding.mention, table) && isImpliedBy(partition, statements[0]!.tokens, query.clauses, source);
-  }
-  return feeds(mainQuery(step));
+export function readsEmptiedPartition(step: Step): Objection {
+  const message = `This reads the partition that "replace_partition" has just emptied. Copy those rows to a temporary table first`;
+  return objectionAt(step, message);
 }

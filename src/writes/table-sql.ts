@@ -95,6 +95,8 @@ export interface Cascade extends Removal {
 export interface Rebuild {
   /** What goes before a query to store its rows aside. Without it, `CREATE TABLE … AS`. */
   createAside?(aside: string): string;
+  /** Where other DDL commits: the word that makes a CREATE or a DROP one of a temporary table, which does not. */
+  readonly temporary?: string;
   /** Makes an empty table that takes the same INSERTs. Without it, a CREATE from a query. */
   createLike?(site: Queries, aside: string, table: string): Promise<void>;
   /** What dropping the table would lose. */

@@ -58,6 +58,13 @@ export class Transaction {
     await execute(this.site, "COMMIT");
   }
 
+  /** For a transaction that `holding` began. */
+  async rollBack(): Promise<void> {
+    this.#pending.clear();
+    this.#owner = "nobody";
+    if (await this.site.session.inTransaction()) await execute(this.site, "ROLLBACK");
+  }
+
   /** Runs `work` in the open transaction, or else in one of its own where the engine has them. */
   async holding<T>(work: () => Promise<T>): Promise<T> {
     if (this.isOpen || !this.table.engine.tables.transactions) return work();

@@ -54,6 +54,18 @@ export function backendCases(shop, engine) {
     expect(await p.rows()).toEqual(["a 1 10", "a 2 10"]);
   });
 
+  test.runIf(engine !== "sqlite")("swap publishes a script that sets a time zone, or locks its table", async () => {
+    const p = await shop({ columns: `at ${engine === "mysql" ? "timestamp NULL" : "timestamptz"}, n int` });
+    await p.sql("INSERT INTO t VALUES ('2026-02-01 12:00:00', 1)");
+    const opening =
+      engine === "mysql" ? "SET time_zone = '-06:00'; BEGIN" : "SET TIME ZONE 'America/Chicago'; BEGIN; LOCK TABLE t";
+    const sql = `${opening}; INSERT INTO t VALUES ('{{ ds }} 23:00:00', 2); COMMIT`;
+    expect(
+      errorOf(await p.write(swapped(sql, { partition: "CAST(at AS date) = '{{ ds }}'" }), "2026-03-01")),
+    ).toBeUndefined();
+    expect(await p.rows()).toHaveLength(2);
+  });
+
   test("transaction gives another entry's table its signal back with its rows", async () => {
     const p = await shop({ tables: [{ table: "src" }] });
     p.entry({

@@ -60,6 +60,19 @@ export function modeCases(shop, engine) {
       `CREATE TEMPORARY TABLE x AS SELECT * FROM src WHERE 1 = 0; INSERT INTO x SELECT * FROM t WHERE ${DAY}; INSERT INTO t SELECT day, id, n + 1 FROM x`,
     ],
     ["a SELECT of its own day", `WITH old AS (SELECT * FROM t WHERE ${DAY}) SELECT day, id, n + 1 AS n FROM old`],
+    ["its own day, spelt otherwise", "SELECT day, id, n + 1 AS n FROM t WHERE day IN ('{{ ds }}')"],
+    [
+      "a join to its own day",
+      `SELECT s.day, s.id, COALESCE(old.n, 0) + 1 AS n FROM src s LEFT JOIN t old ON old.id = s.id AND old.${DAY} WHERE s.${DAY}`,
+    ],
+    [
+      "an anti-join by LEFT JOIN",
+      `SELECT s.day, s.id, s.n + 1 AS n FROM src s LEFT JOIN t old ON old.id = s.id AND old.${DAY} WHERE s.${DAY} AND old.id IS NULL`,
+    ],
+    [
+      "a scratch table that it drops afterwards",
+      `CREATE TABLE x AS SELECT day, id, n + 1 AS n FROM src WHERE ${DAY}; SELECT * FROM x; DROP TABLE x`,
+    ],
     [
       "an anti-join",
       `SELECT day, id, n + 1 AS n FROM src s WHERE ${DAY} AND NOT EXISTS (SELECT 1 FROM t WHERE t.id = s.id)`,
@@ -98,6 +111,32 @@ export function modeCases(shop, engine) {
     const p = await shop();
     expect(errorOf(await p.write({ sql, write: "append" }))).toContain(cause);
     expect(await p.rows()).toEqual([]);
+  });
+
+  test.each(["passthrough", "transaction"])(
+    "under %s, replace_partition reads its own day through a view first",
+    async (backend) => {
+      const p = await shop();
+      await p.fill();
+      await p.sql("CREATE VIEW v AS SELECT * FROM t");
+      const sql = `SELECT * FROM v WHERE ${DAY} UNION ALL SELECT '{{ ds }}', 9, 90`;
+      expect(errorOf(await p.write(daily(sql, { backend }), D2))).toBeUndefined();
+      expect(await p.rows()).toEqual(["01 1 10", "02 2 20", "02 9 90", "03 3 30"]);
+    },
+  );
+
+  test("replace keeps a column with a default that the SELECT leaves out", async () => {
+    const p = await shop({ columns: "id int, kind varchar(5) DEFAULT 'plain'" });
+    await p.write({ sql: "SELECT id FROM src WHERE id = 1", write: "replace" });
+    expect(await p.rows()).toEqual(["1 plain"]);
+  });
+
+  test("append runs a script that has retention after its SELECT", async () => {
+    const p = await shop();
+    await p.sql("INSERT INTO t VALUES ('2019-01-01', 8, 80)");
+    const sql = `SELECT * FROM src WHERE ${DAY}; DELETE FROM t WHERE day < '2020'`;
+    await p.write({ sql, write: "append", partition: DAY }, D1);
+    expect(await p.rows()).toEqual(["01 1 10"]);
   });
 
   test("a missing table is created", async () => {

@@ -81,12 +81,69 @@ export function otherContextCases(shop, engine) {
     expect([await p.rows(), await p.days()]).toEqual([["01 1 10", "01 9 90", "02 2 20", "03 3 30"], ["03"]]);
   });
 
-  test("retention makes no room for a stray row", async () => {
+  test.each(["day < '2020'", "id IN (SELECT id + 5 FROM src)"])(
+    "deleting old rows by %s makes no room for a stray row",
+    async (old) => {
+      const p = await shop();
+      await p.sql("INSERT INTO t VALUES ('2019-01-01', 8, 80)");
+      const sql = `DELETE FROM t WHERE ${old}; INSERT INTO t VALUES ('{{ ds }}', 1, 1), (NULL, 2, 2)`;
+      expect((await p.write(script(sql), D2)).status).toBe("failed");
+    },
+  );
+
+  test("old rows that a ROLLBACK brings back are no strays", async () => {
     const p = await shop();
     await p.sql("INSERT INTO t VALUES ('2019-01-01', 8, 80)");
-    const sql = `DELETE FROM t WHERE day < '2020'; INSERT INTO t VALUES ('{{ ds }}', 1, 1), (NULL, 2, 2)`;
-    expect((await p.write(script(sql), D2)).status).toBe("failed");
+    const sql = `BEGIN; ${OWN_DAY}; SAVEPOINT a; DELETE FROM t WHERE id = 8; ROLLBACK TO a; COMMIT`;
+    expect((await p.write(script(sql), D2)).status).toBe("passed");
   });
+
+  test("an INSERT that errors leaves the rows of the INSERT before it", async () => {
+    const p = await filled();
+    expect((await p.write(script(`${OWN_DAY}; INSERT INTO t SELECT nope, 1, 1 FROM src`), D2)).status).toBe("errored");
+    expect([await p.rows(), await p.days()]).toEqual([ALL, ["01", "03"]]);
+  });
+
+  test.runIf(engine !== "sqlite")(
+    "a day that is emptied through a view loses its signal, and swap refuses such a write",
+    async () => {
+      const p = await filled();
+      await p.sql("CREATE VIEW v AS SELECT * FROM t");
+      const through = script(`${OWN_DAY}; INSERT INTO v VALUES ('{{ ds }}', 9, 90)`, {
+        backend: "swap",
+      });
+      expect(errorOf(await p.write(through, D2))).toContain("would write the live table");
+      await p.write(script(`DELETE FROM v WHERE day < '{{ ds }}'; ${OWN_DAY}`), D2);
+      expect(await p.days()).toEqual(["02", "03"]);
+    },
+  );
+
+  test.runIf(engine === "postgres")("an ALTER that changes values has the other days audited", async () => {
+    const p = await filled();
+    await p.write(script(`ALTER TABLE t ALTER COLUMN n TYPE int USING n - 15; ${OWN_DAY}`), D2);
+    expect(await p.days()).toEqual(["02", "03"]);
+  });
+
+  test.runIf(engine === "mysql")("on MyISAM, an UPDATE of another day is seen after an INSERT", async () => {
+    const p = await shop({ storage: "ENGINE = MyISAM" });
+    await p.fill();
+    await p.write(script(`${OWN_DAY}; UPDATE t SET n = -1 WHERE id = 1`), D2);
+    expect(await p.days()).toEqual(["02", "03"]);
+  });
+
+  test.runIf(engine === "mysql")(
+    "on MyISAM, replace_partition takes an UPDATE of its own day between INSERTs",
+    async () => {
+      const p = await shop({ storage: "ENGINE = MyISAM" });
+      await p.fill();
+      const insert = `INSERT INTO t SELECT * FROM src WHERE ${DAY}`;
+      await p.write(
+        script(`${insert}; UPDATE t SET n = 21 WHERE ${DAY}; ${insert}`, { write: "replace_partition" }),
+        D2,
+      );
+      expect(await p.rows()).toEqual(["01 1 10", "02 2 20", "02 2 21", "03 3 30"]);
+    },
+  );
 
   test("stray rows may be allowed, though an emptied day still loses its signal", async () => {
     const p = await filled();

@@ -9,6 +9,7 @@ import { dialect, picking, rowHash } from "./catalog";
 const TRIAL = "tollkeeper_trial";
 
 export const rebuild: Rebuild = {
+  temporary: "TEMPORARY",
   async createLike(site, aside, table) {
     const next = /\bAUTO_INCREMENT=(\d+)/.exec(await definitionOf(site, table))?.[1];
     await execute(

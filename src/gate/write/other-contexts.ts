@@ -166,13 +166,13 @@ async function resolved({ plan }: Passage, site: Queries, { sqlName }: WrittenTa
 
 /** Which statements may change the table without naming it: by a cascade, through its parts, or through a view. */
 function reaching({ plan, survey }: SurveyedPassage, written: WrittenTable): (step: Step) => boolean {
-  const { script, reach, reached } = survey!;
+  const { script, reach, reached, views } = survey!;
   const cascade = reached.get(written.table);
   const isUnnamed = written === plan && !script.mode && !script.steps.some((step) => changes(step, script.table));
   return (step) =>
     (cascade !== undefined && setsOff(step, cascade, script.table)) ||
     (isUnnamed && step.lineage.canWrite) ||
-    (written === plan && changedBy(step).some(({ key }) => reach.parts.has(key)));
+    (written === plan && changedBy(step).some(({ key }) => reach.parts.has(key) || views.has(key)));
 }
 
 function isEarlier(one: ExecutionContext, other: ExecutionContext): boolean {

@@ -1,5 +1,5 @@
 import { refusal } from "../../backends/site";
-import { staleViewRead } from "../../backends/staging-objections";
+import { liveViewUse } from "../../backends/staging-objections";
 import { sqlWrite, stepsIn } from "../../backends/write";
 import { isPartitioned } from "../../model/context";
 import { PlacedError } from "../../model/placed-error";
@@ -22,9 +22,9 @@ export async function refuseUnsafeWrite(passage: SurveyedPassage, site: Queries)
   if (appends && isPartitioned(plan.context)) await refuseSecondAppend(passage, site);
   if (isolation?.backend.needsOneSession !== false) return;
   const { script } = survey;
-  const stale = await staleViewRead(site, stepsIn(sqlWrite(script), script.table), script.table);
+  const stale = await liveViewUse(site, stepsIn(sqlWrite(script), script.table), script.table);
   if (!stale) return;
-  const cause = refusal("staging", `${stale.message}; read the table itself, or use "transaction"`);
+  const cause = refusal("staging", `${stale.message}; name the table itself, or use "transaction"`);
   throw new PlacedError(cause, stale.at?.step.statement.locate(stale.at.span.start));
 }
 

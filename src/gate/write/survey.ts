@@ -7,6 +7,7 @@ import { nameOfKey } from "../../writes/catalog-names";
 import type { Queries } from "../../writes/queries";
 import { resolve } from "../../writes/resolve";
 import type { Script } from "../../writes/shape";
+import { writesThroughViews } from "../../writes/views";
 import type { Passage } from "../passage";
 
 /** What the server says of a write before it starts. */
@@ -18,6 +19,8 @@ export interface Survey {
   readonly reached: ReadonlyMap<string, Reached>;
   /** Tables with no entry that deleting the table's rows would reach. */
   readonly outsiders: readonly string[];
+  /** The keys of the views through which the script changes the table. */
+  readonly views: ReadonlySet<string>;
 }
 
 export interface SurveyedPassage extends Passage {
@@ -34,11 +37,12 @@ export async function surveyed(passage: Passage, site: Queries): Promise<Surveye
   const resolved = await resolve(site, liveTable(plan.naming, plan.sqlName), statements);
   const script = { ...resolved, mode: write.mode, partition: plan.partition };
   const { table } = script;
+  const views = new Set((await writesThroughViews(site, script.steps, table)).map(({ use }) => use.key));
   // A stage has no keys or views of its own.
   const isElsewhere = write.isolation?.backend.needsOneSession === false;
   const reach = isElsewhere
     ? { tables: [], parts: new Set<string>() }
-    : await reachOf(site, script, statements.length === 0);
+    : await reachOf(site, script, statements.length === 0, views);
 
   const others = new Map(write.otherTables.map((other) => [other.table, other]));
   const reached = new Map<string, Reached>();
@@ -55,7 +59,7 @@ export async function surveyed(passage: Passage, site: Queries): Promise<Surveye
     others.set(entry.table, { ...(named ?? entry), replacesWhole });
   }
   const widened = { ...plan, write: { ...write, otherTables: [...others.values()] } };
-  return { ...passage, plan: widened, survey: { script, reach, reached, outsiders } };
+  return { ...passage, plan: widened, survey: { script, reach, reached, outsiders, views } };
 }
 
 export function statementsOf(operation: Operation): readonly PlannedStatement[] | undefined {

@@ -48,10 +48,13 @@ function mayBeRefused({ settings: { writeMode } }: ProjectTable, scripts: readon
 }
 
 /** Whether the engine will get these statements, whatever values their templates take. */
-function isFinal({ lineage }: ProjectTable, scripts: readonly Analysed[]): boolean {
+function isFinal({ lineage, naming }: ProjectTable, scripts: readonly Analysed[]): boolean {
   const isWhole = ({ lineage: { unresolved, sketch } }: Analysed): boolean =>
     unresolved.length === 0 && sketch.alternatives.length === 0 && !sketch.failure;
-  return lineage.parsed && scripts.every(isWhole);
+  const leavesHome = ({ lineage: { script } }: Analysed): boolean =>
+    script.statements.some(({ action }) => action.kind === "use");
+  // Without the connection's own database, nothing tells the table from a namesake after a USE.
+  return lineage.parsed && scripts.every(isWhole) && !(naming.partial && scripts.some(leavesHome));
 }
 
 /** Here a position's `line` is the index of the script, and its `column` the offset in that script's SQL. */

@@ -1,5 +1,5 @@
 import { finding, type Finding } from "../../config/finding";
-import { endsWithBareQuery } from "../../lineage/preview";
+import { hasBareQuery } from "../../lineage/preview";
 import type { Place } from "../../model/text";
 import type { Lineage } from "../table";
 import { suggestedCommand } from "./client-command";
@@ -43,8 +43,8 @@ function judgeSinks(write: Write): Judgement {
   // A command may itself store what its files select.
   if (scripts.every((script) => !script.lineage.canWrite))
     return { findings: writeMode || command ? notRerunnable(write) : noSink(write) };
-  // What comes before the SELECT that a write mode stores only prepares for it.
-  const isStored = writeMode !== undefined && endsWithBareQuery(scripts.map(({ lineage }) => lineage.script));
+  // What stands around the SELECT that a write mode stores only prepares for it, or tidies up.
+  const isStored = writeMode !== undefined && hasBareQuery(scripts.map(({ lineage }) => lineage.script));
   const mismatch = isStored ? undefined : mismatchOf(write);
   if (mismatch) return { findings: [], mismatch };
   const writesItself = isStored ? target.sink?.filledAt : target.sink;
