@@ -11,6 +11,7 @@ const NO_RECORDED_CHECKS = ["gate/steps/signal.ts", "(await recordedObjection(sq
  * Gates with a protection taken out, each as edits of [file under src, text, replacement].
  * `failsTest` is a file of test/gate and a part of the name of a test in it that must fail.
  * `shownBy` is a backend and a fault with which the harness must find wrong data.
+ * `failsScripts` picks, by engine, backend, mode and shapes, the cases of test/scripts among which one must have a fault.
  */
 export const MUTANTS = {
   "G1-no-revoke": {
@@ -20,7 +21,11 @@ export const MUTANTS = {
   },
   "G1-no-revoke-at-publish": {
     edits: [
-      ["gate/steps/publish.ts", "await revokeBeforeChange(sql, passage, [plan], current.upstream)", "current.upstream"],
+      [
+        "gate/steps/publish.ts",
+        "revokeBeforeChange(sql, passage, stagedTables(passage), current.upstream)",
+        "Promise.resolve(current.upstream)",
+      ],
     ],
     failsTest: ["invariants", "a staged write takes the old signal"],
   },
@@ -77,12 +82,126 @@ export const MUTANTS = {
     failsTest: ["invariants", "a dead run's lease"],
   },
   "G7-comments-stripped": {
-    edits: [["gate/operation.ts", "execute(statement.sql,", 'execute(statement.sql.replace(/\\/\\*.*?\\*\\//g, ""),']],
+    edits: [
+      ["writes/transaction.ts", "execute(statement.sql,", 'execute(statement.sql.replace(/\\/\\*.*?\\*\\//g, ""),'],
+    ],
     failsTest: ["invariants", "G7"],
   },
   "G8-error-stored": {
     edits: [["gate/steps/check.ts", 'ending.details ?? "errored"', "ending.details ?? ending.error"]],
     failsTest: ["invariants", "G8"],
+  },
+  "G9-bare-name": {
+    edits: [
+      ["writes/live-table.ts", "return sqlName(qualifiedName(table), table.dialect);", "return bareName(table);"],
+    ],
+    failsScripts: "^postgres, passthrough, replace.*another default schema",
+  },
+  "G9-cascades-unseen": {
+    edits: [["writes/cascades.ts", "while (tables.cascades &&", "while (false &&"]],
+    failsScripts: "^sqlite, passthrough, none.*foreign keys on",
+  },
+  "G9-outsiders-emptied": {
+    edits: [["writes/run-script.ts", "if (harmed.length === 0) return;", "return;"]],
+    failsScripts: "^sqlite.*replace.*foreign keys on",
+  },
+  "G9-dropped-view-unseen": {
+    edits: [["engines/postgres/cascades.ts", "...(drops ? [BY_DROP] : [])", ""]],
+    failsScripts: "^postgres.*DROP and CREATE",
+  },
+  "G9-second-select-ignored": {
+    edits: [["writes/shape.ts", "if (ignored) {", "if (false) {"]],
+    failsScripts: "^sqlite.*two SELECTs",
+  },
+  "G9-views-unseen": {
+    edits: [["writes/views.ts", "if (await showsTable(site, write.use, table))", "if (false)"]],
+    failsScripts: "^postgres.*(INSERT|retention) through a view",
+  },
+  "G10-by-position": {
+    edits: [["writes/columns.ts", " && misplaced === undefined", ""]],
+    failsScripts: "^sqlite.*columns in another order",
+  },
+  "G10-default-dropped": {
+    edits: [["writes/replace.ts", "const leavesOut = removed.length === 0 &&", "const leavesOut = false &&"]],
+    failsScripts: "^mysql, passthrough, replace,",
+  },
+  "G11-strays-pass": {
+    edits: [["writes/partition-watch.ts", "strays: allowsStrayRows ? 0 : strays", "strays: 0"]],
+    failsScripts: "^sqlite",
+  },
+  "G11-counts-trusted": {
+    edits: [["writes/partition-watch.ts", "const isInside = added === 0 ||", "const isInside = true ||"]],
+    failsScripts: "^sqlite",
+  },
+  "G11-emptied-day-kept": {
+    edits: [["writes/partition-watch.ts", 'return [{ context, before, fate: "emptied" }];', "return [];"]],
+    failsScripts: "^sqlite.*DELETE from its day on",
+  },
+  "G11-changed-day-unaudited": {
+    edits: [["writes/partition-watch.ts", "allowsStrayRows || isSameTally(before, now)", "true"]],
+    failsScripts: "^sqlite.*(upsert of earlier|a correction)",
+  },
+  "G11-alter-unseen": {
+    edits: [["writes/effects.ts", "if (isAltered &&", "if (false &&"]],
+    failsScripts: "an ALTER that changes values",
+  },
+  "G11-checks-in-utc": {
+    edits: [["gate/write/checked-table.ts", "...plan.timeZoneSettings", "...[]"]],
+    failsScripts: "^postgres.*a time zone",
+  },
+  "G11-second-append": {
+    edits: [["gate/write/refusals.ts", "if (appends && isPartitioned(plan.context))", "if (false)"]],
+    failsScripts: "^sqlite.*append",
+  },
+  "G12-emptied": {
+    edits: [["writes/run-script.ts", "if (this.options.allowsEmpty || !(await this.hadRows())) return;", "return;"]],
+    failsScripts: "^sqlite.*replace",
+  },
+  "G12-delete-before-read": {
+    edits: [
+      ["writes/replace-partition.ts", "if (!readsOwnPartition) return deleteAndFill", "if (true) return deleteAndFill"],
+    ],
+    failsScripts: "^sqlite.*replace_partition.*its own day",
+  },
+  "G12-no-transaction": {
+    edits: [
+      [
+        "writes/transaction.ts",
+        "if (this.isOpen || !this.table.engine.tables.transactions) return work();",
+        "return work();",
+      ],
+      ["writes/replace-partition.ts", "const isHeld = isStaged ||", "const isHeld = true ||"],
+      ["writes/run-script.ts", "let isHeld = (", "let isHeld = false && ("],
+    ],
+    failsScripts: "^sqlite, passthrough, replace_partition.*errors",
+  },
+  "G12-myisam-in-place": {
+    edits: [["writes/replace-partition.ts", "const isHeld = isStaged ||", "const isHeld = true ||"]],
+    failsScripts: "^mysql, passthrough, replace_partition",
+  },
+  "G12-replace-drops": {
+    edits: [["writes/replace.ts", "const mustStay = isRefilled || atStake.length > 0;", "const mustStay = isStaged;"]],
+    failsScripts: "^postgres, passthrough, replace,",
+  },
+  "G12-signals-not-given-back": {
+    edits: [["gate/steps/write.ts", "await giveBack(sql, taken);", ""]],
+    failsScripts: "^sqlite, passthrough, replace",
+  },
+  "G12-rollback-signalled": {
+    edits: [["writes/own-transactions.ts", "if (writing.length === 0 ||", "if (true ||"]],
+    failsScripts: "^sqlite.*ROLLBACK",
+  },
+  "G12-swap-moves-mark": {
+    edits: [["backends/staging-objections.ts", "return other && objectionAt(", "return undefined && objectionAt("]],
+    failsScripts: "^sqlite, swap.*a mark",
+  },
+  "G12-pragma-ignored": {
+    edits: [["writes/run-script.ts", "const start = firstInsideTransaction(before, this.table);", "const start = 0;"]],
+    failsScripts: "^sqlite, transaction.*foreign keys on",
+  },
+  "G12-inserts-joined": {
+    edits: [["writes/run-script.ts", "if (commitsEach && done > 0)", "if (false)"]],
+    failsScripts: "^sqlite, passthrough, none.*a second INSERT that errors",
   },
   "G13-no-fingerprint": {
     edits: [["signals/staleness.ts", "then !== now[part]", "false"]],
