@@ -86,7 +86,8 @@ export class PartitionWatch {
   async effectOf(step: Step): Promise<Effect> {
     const { table, isReachedBy, allowsStrayRows } = this.watched;
     const effect = isReachedBy(step) ? "changes" : effectOf(step, table, this.partition);
-    if (allowsStrayRows && (effect === "adds" || effect === "creates")) return "none";
+    // Once rows have gone, what is added may fill a context again.
+    if (allowsStrayRows && !this.#first && (effect === "adds" || effect === "creates")) return "none";
     if (effect === "creates") return (await this.#inspect()) ? "none" : "changes";
     if (effect !== "updates-inside") return effect;
     // The server may work a column of the partition out from the one that is updated.

@@ -135,6 +135,12 @@ test.each([
   expect(onPostgres(sql, keys).table("t").replacesWhole).toBe(expected);
 });
 
+test("swap is not refused for a USE while the connection's own database is unknown", () => {
+  const connections = { db: { type: "mysql", url: "${env:UNSET}" } };
+  const entry = { table: "t", sql: "USE raw; SELECT * FROM src", write: "replace", backend: "swap" };
+  expect(marks(pipeline([entry], {}, { connections })).filter((mark) => mark.startsWith("cannot-run"))).toEqual([]);
+});
+
 test("other project tables that a script writes or drops are listed and marked", () => {
   const sql = "DELETE FROM t; UPDATE A SET x = 1; DROP TABLE b; DELETE FROM outside";
   const project = pipeline([built("a"), built("b"), { table: "t", sql }]);

@@ -130,7 +130,10 @@ function* faultsOfPass(c, { before, after, twin, signalsAfter }, causes) {
   if (mayKeepChildren && !c.childEntry && !isSame(after.child, twin.beforeMode.child)) yield "lost rows in child";
 }
 
-function* faultsOfStop(c, { before, after, twin }, causes) {
+function* faultsOfStop(c, { before, after: found, twin, message }, causes) {
+  // With no transactions, new rows that the last step could not store are kept and named.
+  const isKept = (name) => c.storage.includes("MyISAM") && message.includes("kept in") && message.includes(`.${name}.`);
+  const after = Object.fromEntries(Object.entries(found).filter(([name]) => !isKept(name)));
   const changed = differences(after, before);
   if (changed.length === 0) return;
   if (c.backend === "transaction") return yield `${changed} changed under transaction`;

@@ -21,7 +21,7 @@ try {
     const { faults, end, reason, account, isOrdinary } = await player.play(seed, number);
     const label = reason ? `${end}: ${reason}` : end;
     ends.set(label, (ends.get(label) ?? 0) + 1);
-    played++;
+    if (++played % 500 === 0) console.log(`${played} played`);
     if (isOrdinary) ordinary++;
     if (faults.length > 0) console.log(`FAULT in case ${number}: ${faults.join("; ")}`);
     if (faults.length > 0 || values.case) console.log(`${account()}\n`);

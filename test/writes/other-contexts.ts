@@ -152,6 +152,17 @@ export function otherContextCases(shop, engine) {
     expect(await p.days()).toEqual(["01", "02"]);
   });
 
+  test("where stray rows are allowed, a day that is emptied and filled again keeps its signal", async () => {
+    const p = await filled();
+    await p.write(
+      script("DELETE FROM t WHERE day <= '{{ ds }}'; INSERT INTO t SELECT * FROM src WHERE day <= '{{ ds }}'", {
+        stray_rows: "allow",
+      }),
+      D2,
+    );
+    expect(await p.days()).toEqual(["01", "02", "03"]);
+  });
+
   test("a DELETE and an INSERT that leave another day as it was leave its signal as it was", async () => {
     const p = await filled();
     const [first] = await p.store.list({ table: "t" });
