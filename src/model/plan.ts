@@ -52,6 +52,8 @@ export interface WrittenTable extends SignalKey {
   readonly partition?: string;
   /** The same for another context. Undefined when that cannot be told. */
   readonly partitionIn: (context: ExecutionContext) => string | undefined;
+  /** Whether some rows of its partition may be another context's too. */
+  readonly maySharePartition: () => boolean;
   /** The write drops, empties or replaces all of it, whatever the context. */
   readonly replacesWhole: boolean;
   /** Absent for a table that another table's script writes. */

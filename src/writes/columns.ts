@@ -63,10 +63,15 @@ export function matchColumns(
     ...(required.length > 0 ? [`it lacks ${listed(required)}`] : []),
     ...(unknown.length > 0 ? [`the table lacks ${listed(unknown)}`] : []),
   ];
+  // A column that has no default and gives way to a new one has most likely been renamed, and dropping it loses rows' values.
+  const gone = missing.filter(({ filledBy }) => !filledBy).map(({ name }) => name);
+  const [added, dropped] = [unknown.slice(gone.length), gone.slice(unknown.length)];
+  const shown = (name: string): string => (areNames ? name : "<name>");
   const alterations = [
-    ...unknown.map((name) => `ALTER TABLE ${table} ADD COLUMN ${areNames ? name : "<name>"} <type>`),
-    ...required.map((name) => `ALTER TABLE ${table} DROP COLUMN ${name}`),
-  ];
+    ...gone.slice(0, unknown.length).map((name, index) => `RENAME COLUMN ${name} TO ${shown(unknown[index]!)}`),
+    ...added.map((name) => `ADD COLUMN ${shown(name)} <type>`),
+    ...dropped.map((name) => `DROP COLUMN ${name}`),
+  ].map((action) => `ALTER TABLE ${table} ${action}`);
   throw new Error(
     `The SELECT's columns (${listed(names)}) do not fit ${table} (${listed(columns.map(({ name }) => name))}): ` +
       `${causes.join(", and ")}. Give each the name of its column with AS` +

@@ -101,7 +101,12 @@ async function replaceFromAside(
   if (strays > 0 && (seesTheRest || !writing.watch!.watched.allowsStrayRows)) throw strayRows(strays);
   if ((await countOf(site, readingAs(table, aside.name) + where(partition))) === 0) await writing.refuseEmptiness();
   const insert = copy(aside.name, target, seesTheRest ? where(partition) : "");
-  await aside.lastStep(() => execute(site, partitionDelete(writing).statement.sql, insert));
+  const deletion = partitionDelete(writing);
+  const exchange = (): Promise<undefined> => execute(site, deletion.statement.sql, insert).then(() => undefined);
+  const watch = writing.watch!;
+  await aside.lastStep(() =>
+    watch.watched.isReachedBy(deletion) ? watch.around("changes", false, exchange) : exchange(),
+  );
 }
 
 function partitionDelete(writing: Writing): Step {

@@ -104,7 +104,7 @@ export class ScriptRun implements Writing {
     const { outsiders, watches } = this.options;
     if (!(await this.hadRows())) return void (await work());
     const before = await this.#talliesOf(outsiders);
-    const deletion = this.added(`DELETE FROM ${fullName(this.table)}`);
+    const deletion = this.added(`DELETE FROM ${fullName(this.table)}${where(this.partition)}`);
     const reached = watches.filter((watch) => watch.watched.isReachedBy(deletion));
     await around(
       reached.map((watch) => [watch, "changes"]),

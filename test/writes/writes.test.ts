@@ -4,6 +4,7 @@ import { modeCases } from "./modes";
 import { otherContextCases } from "./other-contexts";
 import { postgresCases } from "./postgres";
 import { mysqlCases } from "./mysql";
+import { sharedRowCases } from "./shared-rows";
 import { shops } from "./support";
 
 // One file, so that all of these share two servers.
@@ -13,6 +14,7 @@ describe.each(["sqlite", "postgres", "mysql"])("on %s", (engine) => {
   const here = (options) => shop(engine, options);
   describe("a write mode", () => modeCases(here, engine));
   describe("other contexts", () => otherContextCases(here, engine));
+  describe("shared rows", () => sharedRowCases(here, engine));
   describe("a backend", () => backendCases(here, engine));
   if (engine === "postgres") postgresCases(here);
   if (engine === "mysql") mysqlCases(here);

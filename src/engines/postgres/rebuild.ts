@@ -1,11 +1,12 @@
 import { unqualified } from "../../writes/catalog-names";
 import { execute, rowsOf, valuesOf, type Queries } from "../../writes/queries";
-import { copyOf, survivesCast } from "../../writes/refill";
-import type { Attachment, Rebuild } from "../../writes/table-sql";
+import { copyOf, keysFrom, refillByKey, survivesCast, type References } from "../../writes/refill";
+import type { Attachment, Rebuild, Refill } from "../../writes/table-sql";
 import { dialect, oidOf } from "./catalog";
 
 const isText = (type: string): boolean => /^(text|character|name$)/.test(type) && !type.endsWith("[]");
 const isNumber = (type: string): boolean => /^(smallint|integer|bigint|numeric|real|double)/.test(type);
+const insert = (refill: Refill): string => `INSERT INTO ${copyOf(refill, "OVERRIDING SYSTEM VALUE ")}`;
 
 export const rebuild: Rebuild = {
   attachments,
@@ -18,14 +19,34 @@ export const rebuild: Rebuild = {
   retype: (table, column, type) => `ALTER TABLE ${table} ALTER COLUMN ${column} TYPE ${type} USING NULL`,
   async refill(site, refill) {
     const { table, alterations = [], staysReadable } = refill;
+    if (await refillByKey(site, refill, await referencesTo(site, table), insert)) return;
     // TRUNCATE leaves no dead rows and gets past row-level security, but it shows older snapshots an empty table.
     const truncates = !staysReadable && (await canTruncate(site, table));
     const emptying = truncates ? `TRUNCATE ${table}` : `DELETE FROM ${table}`;
-    await execute(site, emptying, ...alterations, `INSERT INTO ${copyOf(refill, "OVERRIDING SYSTEM VALUE ")}`);
+    await execute(site, emptying, ...alterations, insert(refill));
   },
   putInPlace: (site, aside, table) =>
     execute(site, `DROP TABLE ${table}`, `ALTER TABLE ${aside} RENAME TO ${unqualified(table, dialect)}`),
 };
+
+async function referencesTo(site: Queries, table: string): Promise<References> {
+  const oid = oidOf(table);
+  const referring = `pg_catalog.pg_constraint WHERE contype = 'f' AND confrelid = ${oid} AND conrelid <> confrelid`;
+  // A table that this role may not read is taken to have rows.
+  const referrers = await valuesOf(
+    site,
+    `SELECT DISTINCT CASE WHEN pg_catalog.has_table_privilege(conrelid, 'SELECT') THEN conrelid ELSE confrelid END::regclass::text FROM ${referring}`,
+  );
+  if (referrers.length === 0) return { referrers, keys: [] };
+  const columns = await rowsOf(
+    site,
+    `SELECT indexrelid::bigint, attname FROM pg_catalog.pg_index
+     JOIN pg_catalog.pg_attribute ON attrelid = indrelid AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1])
+     WHERE indrelid = ${oid} AND indisunique AND indpred IS NULL AND indexprs IS NULL
+     ORDER BY indexrelid IN (SELECT conindid FROM ${referring}) DESC, indisprimary DESC`,
+  );
+  return { referrers, keys: keysFrom(columns, dialect) };
+}
 
 async function canTruncate(site: Queries, table: string): Promise<boolean> {
   const oid = oidOf(table);

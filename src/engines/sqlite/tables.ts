@@ -1,9 +1,9 @@
 import { dialectNamed } from "../../sql/dialect";
-import { quoteString } from "../../sql/names";
+import { quoteIdentifier, quoteString } from "../../sql/names";
 import { literalsOf, prefixOf, unqualified, wordsOf } from "../../writes/catalog-names";
 import { execute, rowsOf, valuesOf, type Queries } from "../../writes/queries";
-import { copyOf } from "../../writes/refill";
-import type { Attachment, Cascade, Removal, TableColumn, TableFacts, TableSql } from "../../writes/table-sql";
+import { copyOf, keysFrom, refillByKey, type References } from "../../writes/refill";
+import type { Attachment, Cascade, Refill, Removal, TableColumn, TableFacts, TableSql } from "../../writes/table-sql";
 
 const dialect = dialectNamed("sqlite");
 
@@ -47,14 +47,13 @@ export const tables: TableSql = {
       const staysText = `CAST(${value} AS NUMERIC) <> ${value} OR CAST(CAST(${value} AS NUMERIC) AS TEXT) = ${value} || ''`;
       return type === "BLOB" ? undefined : `typeof(${value}) <> 'text' OR ${staysText}`;
     },
-    // OR ABORT overrules a constraint's own ON CONFLICT, which could drop rows without a word.
-    refill: (site, refill) =>
-      execute(
-        site,
-        `DELETE FROM ${refill.table}`,
-        ...(refill.alterations ?? []),
-        `INSERT OR ABORT INTO ${copyOf({ ...refill, columns: refill.columns.map(({ name }) => ({ name })) })}`,
-      ),
+    async refill(site, given) {
+      const refill = { ...given, columns: given.columns.map(({ name }) => ({ name })) };
+      // OR ABORT overrules a constraint's own ON CONFLICT, which could drop rows without a word.
+      const insert = (copy: Refill): string => `INSERT OR ABORT INTO ${copyOf(copy)}`;
+      if (await refillByKey(site, refill, await referencesTo(site, refill.table), insert)) return;
+      await execute(site, `DELETE FROM ${refill.table}`, ...(refill.alterations ?? []), insert(refill));
+    },
     async putInPlace(site, aside, table) {
       await execute(site, `DROP TABLE ${table}`);
       await rename(site, aside, table);
@@ -108,6 +107,21 @@ async function cascades(site: Queries, changes: readonly Removal[], script: stri
       return [{ schema: "main", name: String(child), how: follows, cause, keyColumns: [String(column)] }];
     }),
   );
+}
+
+async function referencesTo(site: Queries, table: string): Promise<References> {
+  const [name] = literalsOf(table, dialect);
+  const referrers = await valuesOf(
+    site,
+    `SELECT DISTINCT t.name FROM sqlite_schema t, pragma_foreign_key_list(t.name) k, pragma_foreign_keys setting
+     WHERE setting.foreign_keys AND t.type = 'table' AND k."table" = ${name} COLLATE NOCASE AND t.name <> ${name} COLLATE NOCASE`,
+  );
+  const columns = await rowsOf(
+    site,
+    `SELECT '', name FROM pragma_table_info(${name}) WHERE pk > 0
+     UNION ALL SELECT i.name, c.name FROM pragma_index_list(${name}) i, pragma_index_info(i.name) c WHERE i."unique" AND NOT i.partial`,
+  );
+  return { referrers: referrers.map((one) => quoteIdentifier(one, dialect)), keys: keysFrom(columns, dialect) };
 }
 
 async function attachments(site: Queries, table: string): Promise<Attachment[]> {

@@ -141,7 +141,7 @@ async function judgeOtherContexts(
 function describeLosses(lost: readonly Settlement[]): string {
   const named = lost.slice(0, 3).map(describeKey).join(", ");
   const more = lost.length > 3 ? ` and ${lost.length - 3} more` : "";
-  return `Its write changes the rows of ${named}${more}, which so ${lost.length > 1 ? "lose their signals" : "loses its signal"}.`;
+  return `Its write changes other rows, and so takes the ${lost.length > 1 ? "signals" : "signal"} of ${named}${more}.`;
 }
 
 function finish(

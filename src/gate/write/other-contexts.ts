@@ -8,6 +8,8 @@ import { setAside, signalsSetAside } from "../../signals/set-aside";
 import { settle, type Settlement } from "../../signals/settlement";
 import { keyOf, signalRowsOf } from "../../signals/signal-rows";
 import { setsOff } from "../../writes/cascades";
+import { conditionOf } from "../../writes/conditions";
+import { effectOf } from "../../writes/effects";
 import { fullName, type LiveTable } from "../../writes/live-table";
 import { PartitionWatch, type Fate, type OtherContext, type Watched } from "../../writes/partition-watch";
 import { execute, type Queries } from "../../writes/queries";
@@ -47,7 +49,7 @@ export async function watchesFor(
       target: isOwn ? target : fullName(table),
       partition: written.partition,
       allowsStrayRows: isOwn && allowsStrayRows,
-      isReachedBy: reaching(passage, written),
+      isReachedBy: reaching(passage, written, table),
       async contexts() {
         const rows = await gate.store.read((sql) => signalRowsOf(sql, written.table));
         const contexts = rows.map((row) => keyOf(row).context);
@@ -164,12 +166,15 @@ async function resolved({ plan }: Passage, site: Queries, { sqlName }: WrittenTa
   return (await resolve(site, liveTable(plan.naming, sqlName))).table;
 }
 
-/** Which statements may change the table without naming it: by a cascade, through its parts, or through a view. */
-function reaching({ plan, survey }: SurveyedPassage, written: WrittenTable): (step: Step) => boolean {
+/** Which statements may change other contexts unseen: by a cascade, through parts or a view, or in a shared partition. */
+function reaching({ plan, survey }: SurveyedPassage, written: WrittenTable, table: LiveTable): (step: Step) => boolean {
   const { script, reach, reached, views } = survey!;
   const cascade = reached.get(written.table);
   const isUnnamed = written === plan && !script.mode && !script.steps.some((step) => changes(step, script.table));
+  const shared =
+    written.maySharePartition() && conditionOf(written.partition!, table.name.parts.at(-1)!.text, table.dialect);
   return (step) =>
+    (shared && changes(step, table) && ["none", "updates-inside", "adds"].includes(effectOf(step, table, shared))) ||
     (cascade !== undefined && setsOff(step, cascade, script.table)) ||
     (isUnnamed && step.lineage.canWrite) ||
     (written === plan && changedBy(step).some(({ key }) => reach.parts.has(key) || views.has(key)));

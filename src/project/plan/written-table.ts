@@ -10,6 +10,7 @@ import type { Project } from "../project";
 import type { ProjectTable } from "../table";
 import { contextFor, rendererFor } from "./rendering";
 import type { Setting } from "./setting";
+import { maySharePartition } from "./shared-rows";
 import { unlessUnrenderable, userStatements } from "./statements";
 
 const MAY_SET_TIME_ZONE = /time_?\s*zone|datestyle|\{%/i;
@@ -49,6 +50,11 @@ export function writtenTable(
     );
   };
   const partition = partitionFor({ ...pairs, ...context });
+  const partitionIn = (other: ExecutionContext): string | undefined => {
+    const values = other === context ? { ...pairs, ...context } : pairsFor(project, table, pairs, other);
+    // A key that the other context lacks would get this run's value.
+    return values && Object.keys(context).every((key) => key in other) ? partitionFor(values) : undefined;
+  };
   return {
     table: table.name,
     context,
@@ -56,10 +62,8 @@ export function writtenTable(
     lockName: table.key,
     sqlName: table.sqlName,
     partition,
-    partitionIn(other) {
-      const values = pairsFor(project, table, pairs, other);
-      return [values && partitionFor(values)].find((found) => found !== partition);
-    },
+    partitionIn,
+    maySharePartition: () => maySharePartition(context, partitionIn, table.naming.dialect),
   };
 }
 
