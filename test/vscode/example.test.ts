@@ -73,3 +73,32 @@ describeInEditor("a new user gets to know the example", copyExample, (editor) =>
     await editor.webview().getByText("Live data passes this check").waitFor();
   });
 });
+
+describeInEditor("edits to the example after a day has passed", copyExample, (editor) => {
+  const stale = async () =>
+    (await editor.tree("Pipeline")).filter((row) => row.includes("stale")).map((row) => row.split(" ")[0]);
+
+  test("an edit of a table's SQL makes it and its readers stale, until it is undone", async () => {
+    await editor.showOnlyView("Pipeline");
+    await editor.complete("tollkeeper.runAll");
+    await editor.openFile("sql/fct_footfall.sql");
+    await editor.replace("c.hour < s.closes_at", "c.hour <= s.closes_at");
+    await expect.poll(stale).toEqual(["fct_footfall", "rpt_conversion"]);
+    await editor.replace("c.hour <= s.closes_at", "c.hour < s.closes_at");
+    await expect.poll(stale).toEqual([]);
+  });
+
+  test("rows outside the day fail the run, and the message says so", async () => {
+    await editor.replace("c.day = '{{ ds }}' AND", "c.day <= '{{ ds }}' AND");
+    await editor.clickStatus("No context");
+    await editor.answer("Execution context", "ds=2026-03-03");
+    await expect.poll(editor.statusBar).toContain("ds=2026-03-03");
+    await editor.complete("tollkeeper.runAll");
+    await expect.poll(async () => (await editor.notifications()).join()).toContain("3 rows outside its partition");
+  });
+
+  test("an INSERT into another table, after a CREATE of its own, is a problem on that name", async () => {
+    await editor.replace("INSERT INTO fct_footfall", "INSERT INTO fct_footfall_v2");
+    await expect.poll(editor.problems).toContainEqual(expect.stringMatching(/^sql\/fct_footfall.sql:4 sink-mismatch/));
+  });
+});
