@@ -47,8 +47,12 @@ function tally(results: readonly TableResult[]): string {
     .join(", ");
 }
 
-function remedyFor(project: OpenProject, { table }: TableResult, { status, subject, position }: TaskResult): Actions {
-  if (status === "failed") {
+function remedyFor(
+  project: OpenProject,
+  { table }: TableResult,
+  { status, step, subject, position }: TaskResult,
+): Actions {
+  if (status === "failed" && step === "check") {
     const target: Target = { root: project.root, table, check: subject };
     return { "Show rows": () => vscode.commands.executeCommand("tollkeeper.showFailedRows", target) };
   }
