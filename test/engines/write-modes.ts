@@ -45,7 +45,7 @@ export function writeModeSuite(pipeline, { text, storage = "", deletes = true })
     expect(await p.state()).toEqual([BOTH, ["01", "02"]]);
   });
 
-  test("replace_partition keeps the day when it errors, is empty or strays", async () => {
+  test.runIf(deletes)("replace_partition keeps the day when it errors, is empty or strays", async () => {
     const p = await shop();
     const daily = (sql, ds) => p.write({ sql, write: "replace_partition", partition: DAY }, ds);
     for (const ds of [D1, D2, D2]) expect(await daily(`SELECT n, id, day FROM src WHERE ${DAY}`, ds)).toEqual(PASSED);

@@ -65,9 +65,8 @@ describeInEditor("a new user gets to know the example", copyExample, (editor) =>
   test("another process's rolled-back failure shows beside the signal that stands, and says where its rows went", async () => {
     fs.copyFileSync(path.join(EXAMPLE, "sql/fct_sales.sql"), path.join(editor.root, "sql/fct_sales.sql"));
     tollkeeper(editor.root, "run", "fct_sales", "--ctx", "ds=2026-03-05");
-    await expect
-      .poll(() => editor.tree("Pipeline"))
-      .toContainEqual(expect.stringMatching(/^fct_sales passed .*, last run failed$/));
+    // The mended SQL wrote the rows that stand.
+    await expect.poll(() => editor.tree("Pipeline")).toContain("fct_sales stale, last run failed");
     await editor.complete("workbench.action.closeAllEditors");
     await editor.execute("tollkeeper.showFailedRows", { root: editor.root, table: "fct_sales" });
     await editor.webview().getByText("Live data passes this check").waitFor();
