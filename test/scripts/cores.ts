@@ -345,7 +345,8 @@ export const WRITES = {
     );
     c.replacesWhole = true;
     c.needsDdl();
-    if (c.backend === "swap" && c.hasView && c.engine === "postgres") c.mayRefuse(/view/);
+    // Something for the CASCADE to take.
+    if (c.engine === "postgres" && !c.isMissing) c.hasView = true;
   },
   "a new table renamed into place"(c) {
     if (c.childRule || c.hasView || c.isRedirected) return false;

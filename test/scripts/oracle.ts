@@ -125,6 +125,8 @@ function* faultsOfPass(c, { before, after, twin, signalsAfter }, causes) {
   });
   const mayKeepChildren = c.mode === "replace" && twin.cascades;
   for (const table of differences(after, twin.end)) {
+    // `swap` never drops the live table, so a view outlasts the script's DROP … CASCADE.
+    if (table === "v" && c.backend === "swap" && !twin.end.v) continue;
     if (table !== "child" || !mayKeepChildren || !isSame(after.child, survivors)) yield `wrong rows in ${table}`;
   }
   if (mayKeepChildren && !c.childEntry && !isSame(after.child, twin.beforeMode.child)) yield "lost rows in child";
