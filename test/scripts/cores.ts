@@ -212,10 +212,11 @@ export const INSERTS = {
     refill(c, `${into(c)} SELECT ${RAISED} FROM kept`);
     c.needsDdl();
   },
-  "its own DELETE as well as the mode's": (c) =>
-    !!c.mode &&
-    void c.before.push(`DELETE FROM ${c.name("t")} WHERE ${c.own}`) === undefined &&
-    run(c, `${into(c)} ${fromSource(c)}`),
+  "its own DELETE as well as the mode's"(c) {
+    if (!c.mode) return false;
+    c.before.push(`DELETE FROM ${c.name("t")} WHERE ${c.own}`);
+    run(c, `${into(c)} ${fromSource(c)}`);
+  },
   "an upsert": (c) => upsert(c, fromSource(c)),
   "an upsert of earlier days too": (c) => upsert(c, lookingBack(c)),
   "an upsert that moves a row to its day": (c) => upsert(c, "VALUES ('{{ ds }}', 2, 1, 1), ('{{ ds }}', 20, 1, 1)"),

@@ -34,7 +34,7 @@ function rowsOf(c, state, table, ds) {
 const passesCheck = (rows) => rows.every(({ n }) => !(n < 0));
 
 /** Whether some other day, or no day at all, has more rows than it had. */
-function hasStrays(c, from, to, isAudited = (_day) => false) {
+function hasStrays(c, from, to, isAudited = () => false) {
   if (!c.partition || c.replacesWhole || c.allowsStrayRows) return false;
   const count = ({ t = [] }, day) => t.filter((row) => dayOf(c, row) === day).length;
   return (to.t ?? [])
@@ -158,7 +158,7 @@ const ownKey = (c) => (c.hasContext ? `t ${c.ds}` : "t");
 function* faultsOfSignals(c, { before, after, signalsBefore, signalsAfter, passed, wasChecked }) {
   const rowsUnder = (key, state) => rowsOf(c, state, ...key.split(" "));
   // A new column changes no value that a check has seen.
-  const checked = (key, state) => rowsUnder(key, state).map(({ added: _, ...row }) => row);
+  const checked = (key, state) => rowsUnder(key, state).map((row) => ({ ...row, added: "any" }));
   const isUntouched = (key) => isSame(checked(key, before), checked(key, after));
   for (const [key, version] of signalsAfter) {
     if (passed && key === ownKey(c)) continue;

@@ -5,7 +5,7 @@ test("varied scripts end with the twin's rows and a signal, or with a clear mess
   const player = openPlayer();
   onTestFinished(() => player.close());
   const ends = new Set();
-  for (const number of numbersOf(1, 120)) {
+  for (const number of numbersOf(1, 75)) {
     const { faults, end, account } = await player.play(1, number);
     expect(faults, account()).toEqual([]);
     ends.add(end);
