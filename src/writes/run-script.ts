@@ -147,6 +147,13 @@ export class ScriptRun implements Writing {
   /** The mode's part, with as much of the rest as a transaction can take. */
   async #inOneTransaction(before: readonly Step[], shape: Shape, after: readonly Step[]): Promise<void> {
     const { transactions } = this.table.engine.tables;
+    // A ROLLBACK would take back the statements around it, such as the move of a mark, and leave its rows.
+    const mayStay = this.options.mode === "append" && transactions?.holdsDdl === false;
+    if (mayStay && (await this.table.engine.tables.inspect(this.site, this.target))?.rollsBack === false) {
+      await this.run(before);
+      await this.#runCore(shape);
+      return this.run(after);
+    }
     const fits = (step: Step): boolean => !controlOf(step) && !transactions?.misfit(step.statement.sql);
     const start = before.findLastIndex((step) => !fits(step)) + 1;
     const end = after.every(fits) ? after.length : after.findIndex((step) => !fits(step));

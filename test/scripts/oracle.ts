@@ -108,7 +108,9 @@ export function judge(c, run) {
   );
   if (fair) return { faults, end: "refused", reason: fair.source };
   if (cause) return { faults, end: "stopped", reason: cause.name };
-  if (/outside its partition/.test(message) && refillsUnsignalledDay(c, run))
+  // The twin never holds a stray row whose key another day has already.
+  const straysCollide = c.filter !== c.own && /duplicate|unique/i.test(twin.error ?? "");
+  if (/outside its partition/.test(message) && (straysCollide || refillsUnsignalledDay(c, run)))
     return { faults, end: "stopped", reason: "stray rows" };
   faults.push(causes.length > 0 ? `a message that does not name ${causes[0].name}` : "an ordinary script was refused");
   return { faults, end: "refused", reason: "no fair reason" };

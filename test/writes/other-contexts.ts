@@ -145,6 +145,17 @@ export function otherContextCases(shop, engine) {
     },
   );
 
+  test.runIf(engine === "mysql")(
+    "on MyISAM, the rows of an append that strays stay, and so does its mark",
+    async () => {
+      const p = await shop({ storage: "ENGINE = MyISAM" });
+      await p.sql("CREATE TABLE mark AS SELECT 0 AS id");
+      const sql = "SELECT * FROM src WHERE id > (SELECT id FROM mark); UPDATE mark SET id = 3";
+      expect((await p.write(script(sql, { write: "append" }), D2)).status).toBe("failed");
+      expect([await p.rows(), await p.rows("mark")]).toEqual([ALL, ["3"]]);
+    },
+  );
+
   test("stray rows may be allowed, though an emptied day still loses its signal", async () => {
     const p = await filled();
     const sql = `DELETE FROM t WHERE day >= '{{ ds }}'; INSERT INTO t VALUES ('{{ ds }}', 2, 2), ('${D1}', 9, 90)`;
