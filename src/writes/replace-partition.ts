@@ -1,7 +1,7 @@
 import { buildingAside, type Aside } from "./aside";
 import { effectOf } from "./effects";
 import { insertFor, readsTable } from "./insert";
-import { columnName, fullName, readingAs, siblingName } from "./live-table";
+import { columnName, fullName, isLive, readingAs, siblingName } from "./live-table";
 import { objectionAt, refused, strayRows } from "./objection";
 import { countOf, execute, where } from "./queries";
 import { redirect } from "./redirect";
@@ -10,6 +10,7 @@ import { readsEmptiedPartition, type Shape } from "./shape";
 import { changes, prefixed, writesOf, type Step } from "./steps";
 import type { TableFacts } from "./table-sql";
 import { send } from "./transaction";
+import { showsTable } from "./views";
 import type { Writing } from "./writing";
 
 /** Puts the rows that the core of a script gives in the place of the partition's. */
@@ -75,6 +76,7 @@ async function replaceFromAside(
     const message = `${fullName(table)} cannot roll back, so "replace_partition" takes only plain INSERTs. Leave "write" out, or use "swap"`;
     throw refused(objectionAt(upsert, message));
   }
+  if (!readsOwnPartition) await refuseViewsOfTable(writing, filling);
   await transaction.defining(() =>
     rebuild.createLike
       ? rebuild.createLike(site, aside.name, target)
@@ -107,6 +109,17 @@ async function replaceFromAside(
   await aside.lastStep(() =>
     watch.watched.isReachedBy(deletion) ? watch.around("changes", false, exchange) : exchange(),
   );
+}
+
+/** A view would show the old rows that the SQL expects to be gone, so an anti-join on it would leave out the new ones. */
+async function refuseViewsOfTable({ site, table }: Writing, filling: readonly Step[]): Promise<void> {
+  for (const step of filling) {
+    for (const source of step.lineage.sources) {
+      if (isLive(source, table) || !(await showsTable(site, source, table))) continue;
+      const message = `${fullName(table)} cannot roll back, so its old rows stay until the new ones are ready, and this view would show them. Read the table itself`;
+      throw refused(objectionAt(step, message, source.span));
+    }
+  }
 }
 
 function partitionDelete(writing: Writing): Step {

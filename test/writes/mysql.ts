@@ -46,6 +46,15 @@ export function mysqlCases(shop) {
     expect(await p.rows(/kept in (\S+)\./.exec(error)[1])).toEqual(["02 1 21"]);
   });
 
+  test("on MyISAM, an anti-join on a view of the table is refused, since it would see the day that is replaced", async () => {
+    const p = await shop({ storage: "ENGINE = MyISAM" });
+    await p.fill();
+    await p.sql("CREATE VIEW v AS SELECT id FROM t", `INSERT INTO src VALUES ('${D2}', 4, 40)`);
+    const sql = `SELECT * FROM src WHERE ${DAY} AND id NOT IN (SELECT id FROM v)`;
+    expect(errorOf(await p.write({ sql, write: "replace_partition", partition: DAY }, D2))).toContain("this view");
+    expect(await p.rows()).toEqual(["01 1 10", "02 2 20", "03 3 30"]);
+  });
+
   test("swap publishes a MyISAM table", async () => {
     const p = await shop({ storage: "ENGINE = MyISAM" });
     expect(errorOf(await p.write({ sql: "INSERT INTO t SELECT * FROM src", backend: "swap" }))).toBeUndefined();
