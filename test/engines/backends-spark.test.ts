@@ -62,5 +62,9 @@ describe.each(["iceberg", "delta"])("%s", (backend) => {
 
 describe("Parquet", () => {
   const pipeline = pipelines({ spark: () => ({ createDatabase: DATABASES.delta, stop() {} }) });
-  writeModeSuite((...project) => pipeline("spark", ...project), { text: "string", storage: "USING parquet", deletes: false });
+  writeModeSuite((...project) => pipeline("spark", ...project), {
+    text: "string",
+    storage: "USING parquet",
+    deletes: false,
+  });
 });
